@@ -1,0 +1,48 @@
+package io.github.governedpool;
+
+import java.time.Duration;
+import java.util.List;
+
+/**
+ * One pool's settings and figures, all read at the same instant.
+ *
+ * @param name the pool's key under {@code governed.pools}
+ * @param coreSize the threads kept
+ * @param maxSize the most tasks that run at once
+ * @param queueCapacity the most tasks that wait
+ * @param threads the threads alive now
+ * @param largestThreads the most threads that were ever alive at once
+ * @param tasks the sum of the kinds' counts
+ * @param kinds the figures of each kind of task seen so far
+ * @param rejections the rejections so far, by reason and action
+ */
+public record PoolSnapshot(String name, int coreSize, int maxSize, int queueCapacity, int threads, int largestThreads,
+		TaskCounts tasks, List<KindSnapshot> kinds, List<RejectionCount> rejections) {
+
+	/** Whether every thread is busy and the queue has no room. */
+	public boolean saturated() {
+		return tasks.running() >= maxSize && tasks.queued() >= queueCapacity;
+	}
+
+	/**
+	 * The figures of one kind of task.
+	 *
+	 * @param name the kind
+	 * @param tasks what became of its tasks
+	 * @param meanWait the mean time from submission to start
+	 * @param meanRun the mean time from start to end
+	 */
+	public record KindSnapshot(String name, TaskCounts tasks, Duration meanWait, Duration meanRun) {
+	}
+
+	/**
+	 * How often the pool met one reason for rejection with one action.
+	 *
+	 * @param reason why there was no place for the tasks
+	 * @param action what was done instead, such as {@code abort} or {@code caller-runs}
+	 * @param count how many tasks
+	 */
+	public record RejectionCount(RejectionReason reason, String action, long count) {
+	}
+
+}

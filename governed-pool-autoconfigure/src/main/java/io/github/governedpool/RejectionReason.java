@@ -1,0 +1,29 @@
+package io.github.governedpool;
+
+/** Why a pool had no place for a task. Later releases may add reasons. */
+public enum RejectionReason {
+
+	/** Every thread was busy and the queue had no room. */
+	FULL("full"),
+
+	/** The pool had no thread, and the operating system would not start one. */
+	NO_THREAD("no-thread"),
+
+	/**
+	 * The pool had shut down, or reached its shutdown deadline with the task still
+	 * queued.
+	 */
+	SHUTDOWN("shutdown");
+
+	private final String label;
+
+	RejectionReason(String label) {
+		this.label = label;
+	}
+
+	/** Returns the name used in meters, logs and the endpoint. */
+	public String label() {
+		return label;
+	}
+
+}
