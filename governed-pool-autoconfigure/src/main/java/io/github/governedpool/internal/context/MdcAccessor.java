@@ -1,0 +1,33 @@
+package io.github.governedpool.internal.context;
+
+import java.util.Map;
+
+import io.micrometer.context.ThreadLocalAccessor;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.MDC;
+
+/** Reads and writes SLF4J's whole MDC. An empty MDC counts as none. */
+final class MdcAccessor implements ThreadLocalAccessor<Map<String, String>> {
+
+	@Override
+	public Object key() {
+		return MDC.class;
+	}
+
+	@Override
+	public @Nullable Map<String, String> getValue() {
+		Map<String, String> entries = MDC.getCopyOfContextMap();
+		return (entries == null || entries.isEmpty()) ? null : entries;
+	}
+
+	@Override
+	public void setValue(Map<String, String> entries) {
+		MDC.setContextMap(entries);
+	}
+
+	@Override
+	public void setValue() {
+		MDC.clear();
+	}
+
+}
