@@ -1,0 +1,49 @@
+package io.github.governedpool.internal.pool;
+
+import com.google.common.base.CaseFormat;
+
+/** What was done about one rejection. */
+public enum Action {
+
+	/** The submitter got an exception. */
+	ABORT,
+
+	/** The submitter ran the task. */
+	CALLER_RUNS,
+
+	/** The submitter waited, and the task then got a place. */
+	WAIT,
+
+	/** The new task was dropped. */
+	DISCARD,
+
+	/** An older task was dropped to make room. */
+	DISCARD_OLDEST,
+
+	/** The application's handler got the task. */
+	HANDLER,
+
+	/** The task was already queued; it was taken out and its future failed. */
+	ABANDON;
+
+	public String label() {
+		return CaseFormat.UPPER_UNDERSCORE.to(CaseFormat.LOWER_HYPHEN, name());
+	}
+
+	/**
+	 * Returns the action that the settings ask for. Circumstances may call for another.
+	 */
+	public static Action preferredBy(PoolSettings settings) {
+		if (settings.rejectionHandler() != null) {
+			return HANDLER;
+		}
+		return switch (settings.rejection()) {
+			case ABORT -> ABORT;
+			case CALLER_RUNS -> CALLER_RUNS;
+			case WAIT -> WAIT;
+			case DISCARD -> DISCARD;
+			case DISCARD_OLDEST -> DISCARD_OLDEST;
+		};
+	}
+
+}

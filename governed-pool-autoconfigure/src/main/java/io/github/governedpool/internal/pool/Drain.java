@@ -1,0 +1,145 @@
+package io.github.governedpool.internal.pool;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BooleanSupplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+import com.google.common.base.Stopwatch;
+import com.google.common.util.concurrent.Uninterruptibles;
+import io.github.governedpool.TaskCounts;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+import org.springframework.core.task.TaskRejectedException;
+import org.springframework.scheduling.concurrent.ExecutorConfigurationSupport;
+
+/** Shuts all pools down together, under one deadline. */
+public final class Drain {
+
+	/**
+	 * After the web server, message listeners and schedulers have stopped; before
+	 * connection factories do.
+	 */
+	public static final int PHASE = ExecutorConfigurationSupport.DEFAULT_PHASE - 1;
+
+	/** How long interrupted tasks are given to end. */
+	private static final Duration GRACE = Duration.ofSeconds(1);
+
+	private static final Duration POLL = Duration.ofMillis(5);
+
+	private static final int HELPERS = 4;
+
+	private static final Logger logger = LoggerFactory.getLogger(Drain.class);
+
+	private final List<Pool> pools;
+
+	private final ThreadSource threads;
+
+	private final AtomicBoolean started = new AtomicBoolean();
+
+	public Drain(List<Pool> pools, ThreadSource threads) {
+		this.pools = pools;
+		this.threads = threads;
+	}
+
+	public boolean hasRun() {
+		return started.get();
+	}
+
+	/**
+	 * Blocks for at most the timeout and one more second. Only the first call does
+	 * anything.
+	 */
+	public void run(Duration timeout) {
+		if (started.getAndSet(true)) {
+			return;
+		}
+		Stopwatch clock = Stopwatch.createStarted();
+		// One pool's tasks may submit to another, so all stay open until all are idle.
+		waitUntil(this::allIdleAtOnce, clock, timeout);
+		pools.forEach(Pool::shutdown);
+		waitUntil(this::allIdleAtOnce, clock, timeout);
+
+		// Handlers and callbacks are the user's code, which must not hold up the
+		// deadline.
+		ExecutorService helpers = Executors.newFixedThreadPool(HELPERS, threads.daemons("shutdown"));
+		Map<Pool, List<Refusal>> abandoned = new LinkedHashMap<>();
+		for (Pool pool : pools) {
+			List<Refusal> refusals = pool
+				.abandon((pool.settings().rejectionHandler() != null) ? Action.HANDLER : Action.ABANDON);
+			refusals.forEach((refusal) -> helpers.execute(() -> pool.tellOwner(refusal)));
+			abandoned.put(pool, refusals);
+		}
+		helpers.shutdown();
+		waitUntil(() -> helpers.isTerminated() && allIdleAtOnce(), Stopwatch.createStarted(), GRACE);
+		abandoned.forEach(this::report);
+	}
+
+	/**
+	 * Pools are looked at one after another, so work could move behind the look. It has
+	 * not if nothing was submitted meanwhile.
+	 */
+	private boolean allIdleAtOnce() {
+		long before = submitted();
+		return pools.stream().allMatch(Pool::isIdle) && submitted() == before;
+	}
+
+	private long submitted() {
+		return pools.stream().mapToLong((pool) -> pool.snapshot().tasks().submitted()).sum();
+	}
+
+	private static void waitUntil(BooleanSupplier condition, Stopwatch clock, Duration limit) {
+		while (!condition.getAsBoolean() && clock.elapsed().compareTo(limit) < 0) {
+			Uninterruptibles.sleepUninterruptibly(POLL);
+		}
+	}
+
+	private void report(Pool pool, List<Refusal> abandoned) {
+		List<Task> survivors = pool.runningTasks();
+		TaskCounts counts = pool.snapshot().tasks();
+		if (abandoned.isEmpty() && survivors.isEmpty()) {
+			logger.info("Pool '{}' stopped: {}", pool.name(), counts);
+			return;
+		}
+		List<String> losses = new ArrayList<>();
+		if (!abandoned.isEmpty()) {
+			losses.add("never ran: " + byKind(abandoned.stream().map(Refusal::task)));
+		}
+		long unreachable = abandoned.stream()
+			.filter((refusal) -> refusal.task().work instanceof CompletableFuture.AsynchronousCompletionTask)
+			.count();
+		if (unreachable > 0) {
+			losses.add(unreachable
+					+ " of those came from CompletableFuture's own async methods, whose futures will never complete");
+		}
+		if (!survivors.isEmpty()) {
+			losses.add("still running after an interrupt: " + byKind(survivors.stream()));
+			failFutures(pool, survivors);
+		}
+		logger.warn("Pool '{}' stopped at its deadline: {}; {}. Raise governed.shutdown-timeout to give tasks longer",
+				pool.name(), counts, String.join("; ", losses));
+	}
+
+	private void failFutures(Pool pool, List<Task> survivors) {
+		Thread helper = threads.daemons("shutdown")
+			.newThread(() -> survivors.forEach((task) -> task.giveUp(new TaskRejectedException("Pool '" + pool.name()
+					+ "' shut down while a task of kind '" + task.kind.name() + "' was still running"))));
+		helper.start();
+		Uninterruptibles.joinUninterruptibly(helper, POLL.multipliedBy(20));
+	}
+
+	private static Map<String, Long> byKind(Stream<Task> tasks) {
+		return tasks.collect(Collectors.groupingBy((task) -> task.kind.name(), TreeMap::new, Collectors.counting()));
+	}
+
+}

@@ -1,0 +1,289 @@
+package io.github.governedpool.internal.pool;
+
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
+import java.util.concurrent.RejectedExecutionHandler;
+import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+
+import com.google.common.primitives.Ints;
+import org.jspecify.annotations.Nullable;
+
+import org.springframework.context.event.ContextClosedEvent;
+import org.springframework.core.task.TaskDecorator;
+import org.springframework.scheduling.concurrent.ThreadPoolTaskExecutor;
+
+import static java.util.Objects.requireNonNullElse;
+
+/**
+ * A pool as Spring's {@link ThreadPoolTaskExecutor}. The superclass's own engine is never
+ * started, so every getter is answered by the pool, and every setter either changes the
+ * pool or throws. Starting and stopping belong to {@link Drain}, which handles all pools
+ * together.
+ */
+public final class GovernedExecutor extends ThreadPoolTaskExecutor {
+
+	private static final String ONE_DEADLINE = "all pools drain together until governed.shutdown-timeout";
+
+	private static final String OWN_THREADS = "it makes its own non-daemon threads; see thread-name-prefix and threads";
+
+	private final transient Pool pool;
+
+	private final transient Submissions submissions;
+
+	private final transient JdkExecutorView view;
+
+	private final transient ThreadSource threads;
+
+	public GovernedExecutor(Submissions submissions, ThreadSource threads) {
+		this.pool = submissions.pool();
+		this.submissions = submissions;
+		this.threads = threads;
+		this.view = new JdkExecutorView(submissions, threads);
+		super.setThreadNamePrefix(pool.settings().threadNamePrefix());
+		super.setThreadGroup(threads.group());
+	}
+
+	@Override
+	public void execute(Runnable task) {
+		submissions.execute(task);
+	}
+
+	@Override
+	public Future<?> submit(Runnable task) {
+		return submitCompletable(task);
+	}
+
+	@Override
+	public <T> Future<T> submit(Callable<T> task) {
+		return submissions.submit(task);
+	}
+
+	@Override
+	public CompletableFuture<Void> submitCompletable(Runnable task) {
+		return submissions.submit(task, null);
+	}
+
+	@Override
+	public <T> CompletableFuture<T> submitCompletable(Callable<T> task) {
+		return submissions.submit(task);
+	}
+
+	@Override
+	public ThreadPoolExecutor getThreadPoolExecutor() {
+		return view;
+	}
+
+	@Override
+	public int getCorePoolSize() {
+		return view.getCorePoolSize();
+	}
+
+	@Override
+	public void setCorePoolSize(int size) {
+		view.setCorePoolSize(size);
+	}
+
+	@Override
+	public int getMaxPoolSize() {
+		return view.getMaximumPoolSize();
+	}
+
+	@Override
+	public void setMaxPoolSize(int size) {
+		view.setMaximumPoolSize(size);
+	}
+
+	@Override
+	public int getKeepAliveSeconds() {
+		return Ints.saturatedCast(view.getKeepAliveTime(TimeUnit.SECONDS));
+	}
+
+	@Override
+	public void setKeepAliveSeconds(int seconds) {
+		view.setKeepAliveTime(seconds, TimeUnit.SECONDS);
+	}
+
+	@Override
+	public int getQueueCapacity() {
+		return pool.settings().queueCapacity();
+	}
+
+	@Override
+	public void setQueueCapacity(int capacity) {
+		pool.update((settings) -> settings.queueCapacity(capacity));
+	}
+
+	@Override
+	public int getPoolSize() {
+		return view.getPoolSize();
+	}
+
+	@Override
+	public int getQueueSize() {
+		return view.getQueue().size();
+	}
+
+	@Override
+	public int getActiveCount() {
+		return view.getActiveCount();
+	}
+
+	@Override
+	public void setAllowCoreThreadTimeOut(boolean allow) {
+		view.allowCoreThreadTimeOut(allow);
+	}
+
+	@Override
+	public void setPrestartAllCoreThreads(boolean prestart) {
+		if (prestart) {
+			view.prestartAllCoreThreads();
+		}
+	}
+
+	@Override
+	public void setTaskDecorator(TaskDecorator decorator) {
+		submissions.decorateWith(decorator);
+	}
+
+	@Override
+	public void setRejectedExecutionHandler(@Nullable RejectedExecutionHandler handler) {
+		view.setRejectedExecutionHandler(requireNonNullElse(handler, new ThreadPoolExecutor.AbortPolicy()));
+	}
+
+	@Override
+	public void setThreadNamePrefix(@Nullable String prefix) {
+		String chosen = requireNonNullElse(prefix, pool.name() + "-");
+		pool.update((settings) -> settings.threadNamePrefix(chosen));
+		super.setThreadNamePrefix(chosen);
+	}
+
+	@Override
+	public boolean isDaemon() {
+		return pool.settings().threads() == PoolSettings.Threads.VIRTUAL;
+	}
+
+	@Override
+	public void setDaemon(boolean daemon) {
+		refuseUnless(daemon == isDaemon(), "setDaemon", OWN_THREADS);
+	}
+
+	@Override
+	public void setVirtualThreads(boolean virtual) {
+		refuseUnless(virtual == (pool.settings().threads() == PoolSettings.Threads.VIRTUAL), "setVirtualThreads",
+				OWN_THREADS);
+	}
+
+	@Override
+	public void setThreadPriority(int priority) {
+		refuseUnless(priority == Thread.NORM_PRIORITY, "setThreadPriority", OWN_THREADS);
+	}
+
+	@Override
+	public void setThreadFactory(@Nullable ThreadFactory factory) {
+		refuseUnless(factory == null, "setThreadFactory", OWN_THREADS);
+	}
+
+	@Override
+	public void setThreadGroup(@Nullable ThreadGroup group) {
+		refuseUnless(threads.group().equals(group), "setThreadGroup", OWN_THREADS);
+	}
+
+	@Override
+	public void setThreadGroupName(String name) {
+		refuseUnless(false, "setThreadGroupName", OWN_THREADS);
+	}
+
+	@Override
+	public void setWaitForTasksToCompleteOnShutdown(boolean wait) {
+		refuseUnless(wait, "setWaitForTasksToCompleteOnShutdown(false)", ONE_DEADLINE);
+	}
+
+	@Override
+	public void setAcceptTasksAfterContextClose(boolean accept) {
+		refuseUnless(accept, "setAcceptTasksAfterContextClose(false)", ONE_DEADLINE);
+	}
+
+	@Override
+	public void setStrictEarlyShutdown(boolean strict) {
+		refuseUnless(!strict, "setStrictEarlyShutdown(true)", ONE_DEADLINE);
+	}
+
+	@Override
+	public void setAwaitTerminationSeconds(int seconds) {
+		refuseUnless(false, "setAwaitTerminationSeconds", ONE_DEADLINE);
+	}
+
+	@Override
+	public void setAwaitTerminationMillis(long millis) {
+		refuseUnless(false, "setAwaitTerminationMillis", ONE_DEADLINE);
+	}
+
+	@Override
+	public int getPhase() {
+		return Drain.PHASE;
+	}
+
+	@Override
+	public void setPhase(int phase) {
+		refuseUnless(phase == Drain.PHASE, "setPhase", ONE_DEADLINE);
+	}
+
+	private void refuseUnless(boolean alreadySo, String setter, String why) {
+		if (!alreadySo) {
+			throw new UnsupportedOperationException(
+					"Pool '" + pool.name() + "' does not support " + setter + ": " + why);
+		}
+	}
+
+	/** The pool is ready from the moment it is made. */
+	@Override
+	public void initialize() {
+	}
+
+	@Override
+	public boolean isRunning() {
+		return !pool.isShutdown();
+	}
+
+	/**
+	 * A pool works on through a stop or pause of its context, which leaves nothing to
+	 * resume.
+	 */
+	@Override
+	public void stop() {
+	}
+
+	@Override
+	public void stop(Runnable callback) {
+		callback.run();
+	}
+
+	@Override
+	public void onApplicationEvent(ContextClosedEvent event) {
+		// Requests that are still in flight may yet submit tasks.
+	}
+
+	@Override
+	public void initiateShutdown() {
+		pool.shutdown();
+	}
+
+	@Override
+	public void shutdown() {
+		pool.shutdown();
+	}
+
+	@Override
+	public void destroy() {
+		pool.shutdown();
+	}
+
+	@Override
+	public String toString() {
+		return view.toString();
+	}
+
+}

@@ -1,0 +1,91 @@
+package io.github.governedpool.internal.pool;
+
+import io.github.governedpool.PoolSnapshot;
+import io.github.governedpool.TaskCounts;
+
+/**
+ * One kind of task in one pool, and its ledger. Every method that writes moves one task
+ * from one column to another and is called under the pool's lock, so the ledger balances
+ * whenever the lock is free. Single figures may be read without the lock.
+ */
+public final class Kind {
+
+	private static final int SUBMITTED = Outcome.values().length;
+
+	private static final int QUEUED = SUBMITTED + 1;
+
+	private static final int RUNNING = QUEUED + 1;
+
+	private final String name;
+
+	private final Counters ledger = new Counters(RUNNING + 1);
+
+	private final Histogram waits = new Histogram();
+
+	private final Histogram runs = new Histogram();
+
+	Kind(String name) {
+		this.name = name;
+	}
+
+	public String name() {
+		return name;
+	}
+
+	public long submitted() {
+		return ledger.get(SUBMITTED);
+	}
+
+	public long queued() {
+		return ledger.get(QUEUED);
+	}
+
+	public long running() {
+		return ledger.get(RUNNING);
+	}
+
+	public long ended(Outcome outcome) {
+		return ledger.get(outcome.ordinal());
+	}
+
+	public Histogram waits() {
+		return waits;
+	}
+
+	public Histogram runs() {
+		return runs;
+	}
+
+	/** Moves a task to its next state, and to the column that goes with it. */
+	void move(Task task, Task.State to) {
+		leave(task);
+		ledger.add(column(to), 1);
+		task.state = to;
+	}
+
+	void end(Task task, Outcome outcome) {
+		leave(task);
+		ledger.add(outcome.ordinal(), 1);
+		task.state = Task.State.ENDED;
+	}
+
+	private void leave(Task task) {
+		if (task.state == Task.State.NEW) {
+			ledger.add(SUBMITTED, 1);
+		}
+		else {
+			ledger.add(column(task.state), -1);
+		}
+	}
+
+	private static int column(Task.State state) {
+		return (state == Task.State.QUEUED) ? QUEUED : RUNNING;
+	}
+
+	PoolSnapshot.KindSnapshot snapshot() {
+		TaskCounts counts = new TaskCounts(submitted(), ended(Outcome.COMPLETED), ended(Outcome.FAILED),
+				ended(Outcome.TIMED_OUT), ended(Outcome.CANCELLED), ended(Outcome.REJECTED), queued(), running());
+		return new PoolSnapshot.KindSnapshot(name, counts, waits.mean(), runs.mean());
+	}
+
+}

@@ -1,0 +1,128 @@
+package io.github.governedpool.internal.pool;
+
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A pool's threads: starts them, parks them and wakes them. Guarded by the pool's lock.
+ * <p>
+ * At most one idle worker is being woken at a time. When it arrives it wakes the next if
+ * there is still work, so a stream of small tasks does not pay for a wake-up each.
+ */
+final class Workers {
+
+	private static final Logger logger = LoggerFactory.getLogger(Workers.class);
+
+	private final Supplier<Worker> hire;
+
+	private final Set<Worker> all = new HashSet<>();
+
+	/**
+	 * A stack, so that the threads that are not needed stay idle long enough to expire.
+	 */
+	private final Deque<Worker> idle = new ArrayDeque<>();
+
+	/** Workers that were started or woken and have not yet looked for a task. */
+	private int summoned;
+
+	private int largest;
+
+	private boolean startsAreFailing;
+
+	Workers(Supplier<Worker> hire) {
+		this.hire = hire;
+	}
+
+	int size() {
+		return all.size();
+	}
+
+	int largest() {
+		return largest;
+	}
+
+	Stream<Worker> stream() {
+		return all.stream();
+	}
+
+	/** Starts a worker. If the thread cannot be had, nothing changes. */
+	boolean start() {
+		Worker worker;
+		try {
+			worker = hire.get();
+			worker.thread.start();
+		}
+		catch (OutOfMemoryError | RuntimeException ex) {
+			if (!startsAreFailing) {
+				startsAreFailing = true;
+				logger.error("Could not start a thread; the pool goes on with the {} that it has", all.size(), ex);
+			}
+			return false;
+		}
+		startsAreFailing = false;
+		all.add(worker);
+		largest = Math.max(largest, all.size());
+		summon(worker);
+		return true;
+	}
+
+	/**
+	 * Makes sure that some worker will look for a task. If none is idle, a busy one will
+	 * when it is done.
+	 */
+	void wakeOne() {
+		if (summoned == 0 && !idle.isEmpty()) {
+			summon(idle.pop());
+		}
+	}
+
+	void wakeAll() {
+		while (!idle.isEmpty()) {
+			summon(idle.pop());
+		}
+	}
+
+	private void summon(Worker worker) {
+		worker.summoned = true;
+		summoned++;
+		worker.wakeUp.signal();
+	}
+
+	void arrived(Worker worker) {
+		if (worker.summoned) {
+			worker.summoned = false;
+			summoned--;
+		}
+	}
+
+	/**
+	 * Releases the lock until the worker is woken or the time is up. May also return
+	 * early for no reason.
+	 */
+	@SuppressWarnings("WaitNotInLoop")
+	void park(Worker worker, long nanos) {
+		idle.push(worker);
+		try {
+			worker.wakeUp.awaitNanos(nanos);
+		}
+		catch (InterruptedException ex) {
+			logger.trace("Ignored an interrupt that came too late for the task it was meant for");
+		}
+		if (!worker.summoned) {
+			idle.removeLastOccurrence(worker);
+		}
+		arrived(worker);
+	}
+
+	void remove(Worker worker) {
+		all.remove(worker);
+	}
+
+}

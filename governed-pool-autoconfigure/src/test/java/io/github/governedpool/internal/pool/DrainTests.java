@@ -1,0 +1,100 @@
+package io.github.governedpool.internal.pool;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
+
+import io.github.governedpool.Gate;
+import io.github.governedpool.RejectionReason;
+import io.github.governedpool.internal.pool.PoolSettings.Policy;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+import org.springframework.boot.test.system.CapturedOutput;
+import org.springframework.boot.test.system.OutputCaptureExtension;
+import org.springframework.core.task.TaskRejectedException;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+@ExtendWith(OutputCaptureExtension.class)
+class DrainTests {
+
+	@RegisterExtension
+	final TestPools pools = new TestPools();
+
+	private final Gate gate = pools.gate;
+
+	@Test
+	void poolsAcceptEachOthersTasksUntilAllAreIdle() {
+		GovernedExecutor first = pools.create(1, 1, 1);
+		GovernedExecutor second = pools.create(1, 1, 1);
+		AtomicInteger hopsLeft = new AtomicInteger(5000);
+		first.execute(() -> hop(second, first, hopsLeft));
+		drain(Duration.ofMinutes(1), first, second);
+		assertThat(hopsLeft).hasValue(0);
+		assertThatThrownBy(() -> first.execute(gate)).isInstanceOf(TaskRejectedException.class);
+	}
+
+	private static void hop(Executor to, Executor from, AtomicInteger left) {
+		if (left.decrementAndGet() > 0) {
+			to.execute(() -> hop(from, to, left));
+		}
+	}
+
+	@Test
+	void atTheDeadlineQueuedFuturesFailAndRunningTasksAreInterrupted(CapturedOutput log) {
+		GovernedExecutor pool = pools.blocked(5, Policy.ABORT);
+		Future<?> queued = pool.submit(gate);
+		CompletableFuture.runAsync(gate, pool);
+		drain(Duration.ZERO, pool);
+		RejectionTests.assertRejected(queued);
+		gate.awaitInterrupted(1);
+		assertThat(log).contains("stopped at its deadline", "rejected=2",
+				"never ran: {CompletableFuture.AsyncRun=1, Gate=1}", "1 of those came from CompletableFuture");
+	}
+
+	@Test
+	void aTaskThatIgnoresTheInterruptIsReportedAndItsFutureFails(CapturedOutput log) throws Exception {
+		GovernedExecutor pool = pools.create(1, 1, 1);
+		Future<?> survivor = pool.submit(gate::runUninterruptibly);
+		gate.awaitEntered(1);
+		drain(Duration.ZERO, pool);
+		assertThatThrownBy(survivor::get).hasMessageContaining("was still running");
+		assertThat(log).contains("still running after an interrupt: {DrainTests.");
+	}
+
+	@Test
+	void theHandlerGetsWhatNeverRanAndCannotHoldUpShutdown() {
+		List<Object> handled = new CopyOnWriteArrayList<>();
+		pools.handler = (task, rejection) -> {
+			handled.add(rejection.reason());
+			gate.runUninterruptibly();
+		};
+		GovernedExecutor pool = pools.blocked(1, (settings) -> settings.rejectionHandler("handler"));
+		pool.execute(gate);
+		drain(Duration.ZERO, pool);
+		await().until(() -> handled.equals(List.of(RejectionReason.SHUTDOWN)));
+	}
+
+	@Test
+	void aTaskThatClosesTheApplicationDoesNotWaitForItself() throws Exception {
+		GovernedExecutor pool = pools.create(1, 1, 1);
+		assertThat(pool.submit(() -> {
+			drain(Duration.ofHours(1), pool);
+			return Thread.interrupted();
+		}).get()).isFalse();
+	}
+
+	private void drain(Duration timeout, GovernedExecutor... executors) {
+		new Drain(Stream.of(executors).map(pools::of).toList(), pools.threads).run(timeout);
+	}
+
+}

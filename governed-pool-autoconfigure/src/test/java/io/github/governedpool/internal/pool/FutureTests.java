@@ -1,0 +1,145 @@
+package io.github.governedpool.internal.pool;
+
+import java.io.IOException;
+import java.lang.ref.WeakReference;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.atomic.AtomicInteger;
+
+import io.github.governedpool.Gate;
+import io.github.governedpool.TaskCounts;
+import io.github.governedpool.internal.pool.PoolSettings.Policy;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+import org.springframework.boot.test.system.CapturedOutput;
+import org.springframework.boot.test.system.OutputCaptureExtension;
+import org.springframework.core.task.TaskRejectedException;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+@ExtendWith(OutputCaptureExtension.class)
+class FutureTests {
+
+	@RegisterExtension
+	final TestPools pools = new TestPools();
+
+	private final Gate gate = pools.gate;
+
+	@Test
+	void anExceptionThatNobodyReadsIsLoggedOnceAndCounted(CapturedOutput log) {
+		GovernedExecutor pool = pools.create(1, 1, 10);
+		pool.submit(() -> {
+			throw new IOException("from submit");
+		});
+		pool.execute(() -> {
+			throw new AssertionError("from execute");
+		});
+		pool.execute(new FutureTask<>(() -> {
+			throw new IOException("from a FutureTask");
+		}));
+		assertThat(pools.atRest(pool).failed()).isEqualTo(3);
+		assertThat(log).containsOnlyOnce("from submit")
+			.containsOnlyOnce("from execute")
+			.containsOnlyOnce("from a FutureTask");
+		assertThat(pool.getThreadPoolExecutor().getLargestPoolSize()).isOne();
+	}
+
+	@Test
+	void anExceptionThatCannotBePrintedStillSettlesTheFuture(CapturedOutput log) {
+		RuntimeException hostile = new RuntimeException() {
+			@Override
+			public StackTraceElement[] getStackTrace() {
+				throw new IllegalStateException();
+			}
+		};
+		CompletableFuture<?> future = pools.create(1, 1, 1).submitCompletable(() -> {
+			throw hostile;
+		});
+		assertThat(future.handle((result, failure) -> failure == hostile).join()).isTrue();
+		assertThat(log).contains("cannot be printed");
+	}
+
+	@Test
+	void aTaskIsCountedBeforeItsFutureCompletes() {
+		GovernedExecutor pool = pools.create(1, 1, 1);
+		for (int i = 1; i <= 1000; i++) {
+			pool.submitCompletable(() -> 1).join();
+			assertThat(pools.counts(pool).completed()).isEqualTo(i);
+		}
+	}
+
+	@Test
+	void cancellingAQueuedTaskFreesItsPlaceAtOnce() {
+		GovernedExecutor pool = pools.blocked(1, Policy.ABORT);
+		assertThat(pool.submit(gate).cancel(false)).isTrue();
+		pool.execute(gate);
+		gate.open();
+		assertThat(pools.atRest(pool)).isEqualTo(new TaskCounts(3, 2, 0, 0, 1, 0, 0, 0));
+		gate.awaitEntered(2);
+	}
+
+	@Test
+	void cancellingARunningCompletableFutureInterruptsAndFreesTheWorker() throws Exception {
+		GovernedExecutor pool = pools.create(1, 1, 1);
+		CompletableFuture<Void> future = pool.submitCompletable(gate);
+		gate.awaitEntered(1);
+		assertThat(future.cancel(true)).isTrue();
+		gate.awaitInterrupted(1);
+		assertThat(pool.submit(() -> 1).get()).isOne();
+		assertThat(pools.atRest(pool).cancelled()).isOne();
+	}
+
+	@Test
+	void aCancelledTaskHoldsItsSlotUntilItsBodyEnds() {
+		GovernedExecutor pool = pools.create(1, 1, 0);
+		Future<?> future = pool.submit(gate::runUninterruptibly);
+		gate.awaitEntered(1);
+		future.cancel(true);
+		assertThat(future).isCancelled();
+		assertThatThrownBy(() -> pool.execute(gate)).isInstanceOf(TaskRejectedException.class);
+	}
+
+	@Test
+	void anInterruptNeverReachesTheNextTask() {
+		GovernedExecutor pool = pools.create(1, 1, 10);
+		for (int i = 0; i < 5000; i++) {
+			Future<?> victim = pool.submit(() -> Thread.currentThread().interrupt());
+			CompletableFuture<Boolean> next = pool.submitCompletable(() -> Thread.currentThread().isInterrupted());
+			victim.cancel(true);
+			assertThat(victim).isDone();
+			assertThat(next.join()).isFalse();
+		}
+	}
+
+	@Test
+	void aFutureSettlesWhenADecoratorSkipsItsTaskOrThrows() {
+		GovernedExecutor pool = pools.create(1, 1, 10);
+		pool.setTaskDecorator((task) -> Thread::yield);
+		assertThatThrownBy(pool.submit(gate)::get).isInstanceOf(CancellationException.class);
+		pool.setTaskDecorator((task) -> () -> {
+			throw new IllegalStateException("decorator");
+		});
+		assertThatThrownBy(pool.submit(gate)::get).hasRootCauseMessage("decorator");
+	}
+
+	@Test
+	void neitherAnIdleWorkerNorAFinishedFutureKeepsTheTaskAlive() {
+		GovernedExecutor pool = pools.create(1, 1, 1);
+		Runnable task = new AtomicInteger()::incrementAndGet;
+		WeakReference<Runnable> reference = new WeakReference<>(task);
+		Future<?> future = pool.submit(task);
+		task = null;
+		await().until(() -> {
+			System.gc();
+			return reference.get() == null;
+		});
+		assertThat(future).isDone();
+	}
+
+}

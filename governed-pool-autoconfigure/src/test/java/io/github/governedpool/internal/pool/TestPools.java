@@ -1,0 +1,131 @@
+package io.github.governedpool.internal.pool;
+
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+
+import com.google.common.base.Ticker;
+import io.github.governedpool.Gate;
+import io.github.governedpool.RejectionHandler;
+import io.github.governedpool.TaskCounts;
+import io.github.governedpool.internal.context.Propagation;
+import io.micrometer.context.ContextRegistry;
+import org.junit.jupiter.api.extension.AfterEachCallback;
+import org.junit.jupiter.api.extension.ExtensionContext;
+import org.slf4j.MDC;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+/**
+ * Makes pools without Spring. After each test it checks that every one of them can end,
+ * with its ledger balanced.
+ */
+final class TestPools implements AfterEachCallback {
+
+	final ThreadSource threads = new ThreadSource(getClass().getClassLoader());
+
+	final Gate gate = new Gate();
+
+	final AtomicBoolean threadsAvailable = new AtomicBoolean(true);
+
+	RejectionHandler handler;
+
+	Propagation propagation = new Propagation(new ContextRegistry(), List.of(), List.of(), List.of());
+
+	private final Map<GovernedExecutor, Pool> pools = new LinkedHashMap<>();
+
+	GovernedExecutor create(int core, int max, int capacity) {
+		return create(core, max, capacity, UnaryOperator.identity());
+	}
+
+	GovernedExecutor create(int core, int max, int capacity, UnaryOperator<PoolSettings.Builder> more) {
+		PoolSettings settings = more
+			.apply(PoolSettings.named("test").coreSize(core).maxSize(max).queueCapacity(capacity))
+			.build();
+		Pool pool = new Pool(settings,
+				new PoolServices(Ticker.systemTicker(), this::threadFactory, (name) -> handler, () -> {
+				}));
+		GovernedExecutor executor = new GovernedExecutor(new Submissions(pool, () -> propagation, new CallLabels()),
+				threads);
+		pools.put(executor, pool);
+		return executor;
+	}
+
+	/** Returns a pool of one thread, which the gate holds, with its queue still empty. */
+	GovernedExecutor blocked(int capacity, PoolSettings.Policy policy) {
+		return blocked(capacity, (settings) -> settings.rejection(policy).rejectionWait(Duration.ofMinutes(1)));
+	}
+
+	GovernedExecutor blocked(int capacity, UnaryOperator<PoolSettings.Builder> more) {
+		GovernedExecutor executor = create(1, 1, capacity, more);
+		executor.execute(gate);
+		gate.awaitEntered(1);
+		return executor;
+	}
+
+	private ThreadFactory threadFactory(PoolSettings settings) {
+		ThreadFactory real = threads.workers(settings);
+		return (work) -> {
+			if (!threadsAvailable.get()) {
+				throw new OutOfMemoryError("unable to create native thread");
+			}
+			return real.newThread(work);
+		};
+	}
+
+	Pool of(GovernedExecutor executor) {
+		return pools.get(executor);
+	}
+
+	TaskCounts counts(GovernedExecutor executor) {
+		return of(executor).snapshot().tasks();
+	}
+
+	TaskCounts atRest(GovernedExecutor executor) {
+		await().until(of(executor)::isIdle);
+		return counts(executor);
+	}
+
+	/**
+	 * Submits from another thread, and returns once that thread is waiting for a place.
+	 */
+	<T> CompletableFuture<T> submitAndWait(Supplier<T> submission) {
+		CompletableFuture<T> result = new CompletableFuture<>();
+		result.completeAsync(submission, (work) -> {
+			Thread submitter = new Thread(work);
+			submitter.start();
+			await().until(() -> submitter.getState() == Thread.State.TIMED_WAITING);
+		});
+		return result;
+	}
+
+	static void assertBalanced(TaskCounts tasks) {
+		assertThat(tasks.completed() + tasks.failed() + tasks.timedOut() + tasks.cancelled() + tasks.rejected()
+				+ tasks.queued() + tasks.running())
+			.as("%s", tasks)
+			.isEqualTo(tasks.submitted());
+	}
+
+	@Override
+	public void afterEach(ExtensionContext context) throws InterruptedException {
+		gate.open();
+		MDC.clear();
+		for (Pool pool : pools.values()) {
+			pool.shutdown();
+			assertThat(pool.awaitTermination(TimeUnit.SECONDS.toNanos(30))).as("%s ended", pool.snapshot()).isTrue();
+			TaskCounts tasks = pool.snapshot().tasks();
+			assertBalanced(tasks);
+			assertThat(tasks.queued()).isZero();
+			assertThat(tasks.running()).isZero();
+		}
+	}
+
+}
