@@ -1,0 +1,134 @@
+package io.github.governedpool.autoconfigure.settings;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+import com.google.common.collect.Comparators;
+import io.github.governedpool.autoconfigure.settings.Layers.Layer;
+import io.github.governedpool.internal.pool.PoolSettings;
+
+import org.springframework.core.env.ConfigurableEnvironment;
+
+import static java.util.Objects.requireNonNullElse;
+
+/**
+ * The application's settings, merged and checked. Use them only if there are no
+ * {@link #problems()}.
+ */
+public final class Settings {
+
+	public static final String DEFAULT_POOL = "default";
+
+	private static final Duration SHUTDOWN_TIMEOUT = Duration.ofSeconds(20);
+
+	private static final Pattern NAME = Pattern.compile("\\p{L}[\\p{L}\\p{N}_-]{0,63}");
+
+	private final List<Problem> problems = new ArrayList<>();
+
+	private final SettingsReader reader;
+
+	private final GovernedProperties properties;
+
+	private final SortedMap<String, PoolSettings> pools = new TreeMap<>();
+
+	private final boolean defaultPoolDeclared;
+
+	private final Duration shutdownTimeout;
+
+	public Settings(ConfigurableEnvironment environment) {
+		reader = new SettingsReader(RawSetting.in(environment), problems);
+		properties = reader.bind();
+		List<Layer> ofDefaultPool = new ArrayList<>();
+		List<String> declared = reader.namesUnder("pools");
+		for (String name : declared) {
+			if (isDefault(name)) {
+				ofDefaultPool.addAll(ownLayer(name));
+			}
+			else if (isUsable("governed.pools", name)) {
+				resolve(PoolSettings.named(name).build(), ownLayer(name), properties.defaults());
+			}
+		}
+		ofDefaultPool.add(DefaultPool.fromBoot(environment));
+		resolve(DefaultPool.builtIn(), ofDefaultPool, DefaultPool.inheritable(properties.defaults()));
+		defaultPoolDeclared = declared.stream().anyMatch(Settings::isDefault);
+		shutdownTimeout = requireNonNullElse(properties.shutdownTimeout(),
+				Comparators.max(SHUTDOWN_TIMEOUT, DefaultPool.awaitedByBoot(environment)));
+	}
+
+	private static boolean isDefault(String name) {
+		return PoolSettings.id(name).equals(DEFAULT_POOL);
+	}
+
+	private boolean isUsable(String group, String name) {
+		if (NAME.matcher(name).matches()) {
+			return true;
+		}
+		problems.add(problem(group + "." + name, "'" + name + "' cannot be a name",
+				name.matches("\\d+") ? "Write a map from names to settings, not a list"
+						: "Start with a letter, and use at most 64 letters, digits, dashes and underscores"));
+		return false;
+	}
+
+	private List<Layer> ownLayer(String name) {
+		return Stream.ofNullable(properties.pools().get(name))
+			.map((own) -> new Layer("governed.pools." + name, own))
+			.toList();
+	}
+
+	private void resolve(PoolSettings builtIn, List<Layer> own, PoolProperties defaults) {
+		List<Layer> layers = new ArrayList<>(own);
+		layers.add(new Layer("governed.defaults", defaults));
+		pools.put(builtIn.name(), new Layers(layers, reader::originOf, problems).resolve(builtIn));
+	}
+
+	public List<Problem> problems() {
+		return List.copyOf(problems);
+	}
+
+	/** Describes a problem with a key, along with where it was written. */
+	public Problem problem(String key, String fault, String mend) {
+		return new Problem(key, reader.originOf(key), fault, mend);
+	}
+
+	/**
+	 * Returns the key from which a pool took a setting: its own, or the one in the
+	 * defaults.
+	 */
+	public String keyOf(String pool, String setting) {
+		String own = "governed.pools." + pool + "." + setting;
+		return (reader.originOf(own) != null) ? own : "governed.defaults." + setting;
+	}
+
+	/** Returns every pool, the default one too, in order of name. */
+	public List<PoolSettings> pools() {
+		return List.copyOf(pools.values());
+	}
+
+	public boolean isDefaultPoolDeclared() {
+		return defaultPoolDeclared;
+	}
+
+	public Duration shutdownTimeout() {
+		return shutdownTimeout;
+	}
+
+	public GovernedProperties properties() {
+		return properties;
+	}
+
+	/** Returns the candidate that a mistyped name was most likely meant to be. */
+	public static Optional<String> nearest(String name, Collection<String> candidates) {
+		return candidates.stream()
+			.min(Comparator
+				.comparingInt((candidate) -> Key.distance(PoolSettings.id(name), PoolSettings.id(candidate))));
+	}
+
+}

@@ -1,0 +1,153 @@
+package io.github.governedpool.autoconfigure.settings;
+
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Pattern;
+
+import io.github.governedpool.internal.pool.PoolSettings;
+import org.jspecify.annotations.Nullable;
+
+import org.springframework.boot.context.properties.bind.Binder;
+import org.springframework.boot.context.properties.source.MapConfigurationPropertySource;
+
+import static java.util.Objects.requireNonNull;
+
+/**
+ * Reads each key and value on its own. It keeps going after a problem, so that all can be
+ * reported together.
+ */
+final class SettingsReader {
+
+	/**
+	 * Kubernetes gives every container such variables for each service, and a service may
+	 * be called "governed-pools".
+	 */
+	private static final Pattern SERVICE_LINK = Pattern
+		.compile(".*_(SERVICE_HOST|SERVICE_PORT.*|PORT|PORT\\W*\\d+\\W*_(TCP|UDP).*)");
+
+	private static final int MAX_WORDS = 16;
+
+	private final List<Problem> problems;
+
+	/** The winner for each key, by the key's id. */
+	private final Map<String, Entry> entries = new LinkedHashMap<>();
+
+	/** How each name that the user chose is spelled, by the id of the key up to it. */
+	private final Map<String, Spelling> spellings = new LinkedHashMap<>();
+
+	SettingsReader(List<RawSetting> settings, List<Problem> problems) {
+		this.problems = problems;
+		settings.forEach(this::read);
+	}
+
+	private void read(RawSetting raw) {
+		Optional<Key> key = Optional.of(raw.words())
+			.filter((words) -> words.size() <= MAX_WORDS)
+			.flatMap((words) -> Key.exact(words, raw.flat()))
+			.filter((found) -> found.isValue() || raw.text().isEmpty());
+		if (key.isPresent()) {
+			accept(key.get(), raw);
+		}
+		else if (!raw.flat() || isOurVariable(raw)) {
+			problems.add(unknown(raw));
+		}
+	}
+
+	private static boolean isOurVariable(RawSetting raw) {
+		return Key.exact(raw.words().subList(0, 1), false).isPresent() && !SERVICE_LINK.matcher(raw.key()).matches();
+	}
+
+	private static Problem unknown(RawSetting raw) {
+		if (!raw.flat() && Key.exact(raw.words(), false).isPresent()) {
+			return raw.problem("This is a group of settings, and takes no value of its own",
+					"Put settings below it, as in governed.pools.<name>.core-size");
+		}
+		Optional<Key> nearest = (raw.words().size() <= MAX_WORDS) ? Key.nearest(raw.words(), raw.flat())
+				: Optional.empty();
+		return raw.problem("There is no such setting",
+				nearest.map((key) -> "Did you mean " + key + "? If not, remove it").orElse("Remove it"));
+	}
+
+	private void accept(Key key, RawSetting raw) {
+		for (int i = 0; i < key.steps().size(); i++) {
+			// The file that is overridden names the bean, so that an override cannot
+			// rename it.
+			if (key.steps().get(i).chosen()) {
+				spellings.merge(key.id(i + 1), new Spelling(key.steps().get(i).text(), raw),
+						(higher, lower) -> (lower.raw().flat() || lower.raw().source().equals(higher.raw().source()))
+								? higher : lower);
+			}
+		}
+		if (!key.isValue()) {
+			return;
+		}
+		Entry winner = entries.putIfAbsent(key.id(key.steps().size()), new Entry(key, raw));
+		if (winner != null && winner.raw().source().equals(raw.source())
+				&& !winner.raw().text().equalsIgnoreCase(raw.text())) {
+			problems.add(raw.problem("It is the same setting as " + winner.raw().key() + ", which has another value",
+					"Keep one of the two"));
+		}
+	}
+
+	/**
+	 * Returns the values that could be read. The map keys are the names as the user
+	 * spells them.
+	 */
+	GovernedProperties bind() {
+		MapConfigurationPropertySource values = new MapConfigurationPropertySource();
+		for (Entry entry : entries.values()) {
+			try {
+				if (!entry.raw().text().isEmpty()) {
+					Key key = entry.key();
+					values.put(bindingName(key), Values.parse(entry.raw().text(), key.type().toClass(),
+							requireNonNull(key.component()).getAnnotation(Range.class)));
+				}
+			}
+			catch (Values.Unreadable ex) {
+				problems.add(entry.raw().problem(ex.fault, ex.mend));
+			}
+		}
+		return new Binder(values).bindOrCreate("governed", GovernedProperties.class);
+	}
+
+	private String bindingName(Key key) {
+		StringBuilder name = new StringBuilder("governed");
+		for (int i = 0; i < key.steps().size(); i++) {
+			Spelling chosen = spellings.get(key.id(i + 1));
+			name.append((chosen != null) ? "[" + chosen.text() + "]" : "." + key.steps().get(i).text());
+		}
+		return name.toString();
+	}
+
+	/**
+	 * Returns the names declared directly under a key such as {@code pools}, with or
+	 * without settings.
+	 */
+	List<String> namesUnder(String group) {
+		return spellings.entrySet()
+			.stream()
+			.filter((spelling) -> spelling.getKey().equals(group + "." + PoolSettings.id(spelling.getValue().text())))
+			.map((spelling) -> spelling.getValue().text())
+			.sorted()
+			.toList();
+	}
+
+	/** Returns where a setting or a chosen name was written. */
+	@Nullable String originOf(String key) {
+		String id = PoolSettings.id(key).replaceFirst("^governed\\.", "");
+		return Optional.ofNullable(entries.get(id))
+			.map(Entry::raw)
+			.or(() -> Optional.ofNullable(spellings.get(id)).map(Spelling::raw))
+			.map(RawSetting::origin)
+			.orElse(null);
+	}
+
+	private record Entry(Key key, RawSetting raw) {
+	}
+
+	private record Spelling(String text, RawSetting raw) {
+	}
+
+}

@@ -1,0 +1,123 @@
+package io.github.governedpool.autoconfigure.settings;
+
+import java.math.BigDecimal;
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
+import java.util.Arrays;
+import java.util.Locale;
+import java.util.Map;
+import java.util.NoSuchElementException;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
+import com.google.common.base.CaseFormat;
+import org.jspecify.annotations.Nullable;
+
+import org.springframework.boot.convert.ApplicationConversionService;
+import org.springframework.boot.convert.DurationStyle;
+import org.springframework.core.convert.ConversionException;
+
+import static java.util.Objects.requireNonNull;
+
+/** Turns a setting's text into its value. */
+final class Values {
+
+	private static final Pattern GROUPED_NUMBER = Pattern.compile("[1-9]\\d{0,2}([,_]\\d{3})+");
+
+	private static final Pattern AMOUNT_AND_UNIT = Pattern.compile("\\G(\\d+(?:\\.\\d+)?) *([a-z]+) *");
+
+	private static final Map<ChronoUnit, String> UNITS = Map.of(ChronoUnit.NANOS, "ns", ChronoUnit.MICROS, "us",
+			ChronoUnit.MILLIS, "ms|millis|milliseconds?", ChronoUnit.SECONDS, "s|secs?|seconds?", ChronoUnit.MINUTES,
+			"m|mins?|minutes?", ChronoUnit.HOURS, "h|hrs?|hours?", ChronoUnit.DAYS, "d|days?");
+
+	private static final Duration LONGEST = Duration.ofDays(3650);
+
+	private Values() {
+	}
+
+	static Object parse(String text, Class<?> type, @Nullable Range range) throws Unreadable {
+		if (type == Duration.class) {
+			return duration(text, range != null && range.min() > 0);
+		}
+		String plain = (range != null && GROUPED_NUMBER.matcher(text).matches()) ? text.replaceAll("[,_]", "") : text;
+		Object value;
+		try {
+			value = requireNonNull(ApplicationConversionService.getSharedInstance().convert(plain, type));
+		}
+		catch (ConversionException ex) {
+			throw new Unreadable("'" + text + "' is not a possible value", "Use " + expected(type, range));
+		}
+		if (range != null && value instanceof Integer number && (number < range.min() || number > range.max())) {
+			throw new Unreadable(text + " is out of range", "Use " + expected(type, range));
+		}
+		return value;
+	}
+
+	private static String expected(Class<?> type, @Nullable Range range) {
+		if (type.isEnum()) {
+			return Arrays.stream(type.getEnumConstants())
+				.map((constant) -> CaseFormat.UPPER_UNDERSCORE.to(CaseFormat.LOWER_HYPHEN, constant.toString()))
+				.collect(Collectors.joining(", ", "one of ", ""));
+		}
+		return (range != null) ? "a whole number from " + range.min() + " to " + range.max() : "true or false";
+	}
+
+	private static Duration duration(String text, boolean positive) throws Unreadable {
+		if (!text.equals("0") && text.matches("\\d+(\\.\\d+)?")) {
+			throw new Unreadable(text + " has no unit, and could mean seconds or milliseconds",
+					"Write " + text + "s or " + text + "ms");
+		}
+		Duration duration = readDuration(text.toLowerCase(Locale.ROOT))
+			.filter((read) -> !read.isNegative() && read.compareTo(LONGEST) <= 0)
+			.orElseThrow(() -> new Unreadable("'" + text + "' is not a duration from zero to ten years",
+					"Write a number and a unit, such as 500ms, 30s or 2m"));
+		if (positive && duration.isZero()) {
+			throw new Unreadable("It cannot be zero", "Give a longer duration, or remove the key");
+		}
+		return duration;
+	}
+
+	private static Optional<Duration> readDuration(String text) {
+		try {
+			if (text.startsWith("p") || text.equals("0")) {
+				return Optional.of(DurationStyle.detectAndParse(text.toUpperCase(Locale.ROOT)));
+			}
+			Duration total = Duration.ZERO;
+			Matcher part = AMOUNT_AND_UNIT.matcher(text);
+			int end = 0;
+			for (; part.find(); end = part.end()) {
+				long unit = UNITS.entrySet()
+					.stream()
+					.filter((known) -> part.group(2).matches(known.getValue()))
+					.findAny()
+					.orElseThrow()
+					.getKey()
+					.getDuration()
+					.toNanos();
+				total = total
+					.plusNanos(new BigDecimal(part.group(1)).multiply(BigDecimal.valueOf(unit)).longValueExact());
+			}
+			return (end == text.length()) ? Optional.of(total) : Optional.empty();
+		}
+		catch (IllegalArgumentException | NoSuchElementException | ArithmeticException ex) {
+			return Optional.empty();
+		}
+	}
+
+	/** Says what is wrong with a value, and what to write instead. */
+	static final class Unreadable extends Exception {
+
+		final String fault;
+
+		final String mend;
+
+		Unreadable(String fault, String mend) {
+			this.fault = fault;
+			this.mend = mend;
+		}
+
+	}
+
+}
