@@ -1,0 +1,108 @@
+package io.github.governedpool.autoconfigure;
+
+import java.util.concurrent.Executor;
+
+import io.github.governedpool.autoconfigure.settings.InvalidSettingsException;
+import io.github.governedpool.autoconfigure.settings.Settings;
+import io.github.governedpool.internal.async.AsyncProxyPostProcessor;
+import io.github.governedpool.internal.async.AsyncRouting;
+import io.github.governedpool.internal.pool.CallLabels;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+import org.springframework.beans.factory.SmartInitializingSingleton;
+import org.springframework.beans.factory.config.BeanDefinition;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnBooleanProperty;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.ConditionContext;
+import org.springframework.context.annotation.Conditional;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.Role;
+import org.springframework.core.env.ConfigurableEnvironment;
+import org.springframework.core.env.Environment;
+import org.springframework.core.type.AnnotatedTypeMetadata;
+import org.springframework.scheduling.annotation.AsyncConfigurer;
+import org.springframework.scheduling.annotation.EnableAsync;
+import org.springframework.scheduling.config.TaskManagementConfigUtils;
+
+/** Turns {@code @Async} on, and connects it to the pools. */
+@Configuration(proxyBeanMethods = false)
+class AsyncConfiguration {
+
+	static final String CONFIGURER = "governedAsyncConfigurer";
+
+	private static final Logger logger = LoggerFactory.getLogger(AsyncConfiguration.class);
+
+	@Bean
+	@Role(BeanDefinition.ROLE_INFRASTRUCTURE)
+	static CallLabels governedCallLabels() {
+		return new CallLabels();
+	}
+
+	@Bean
+	@Role(BeanDefinition.ROLE_INFRASTRUCTURE)
+	static AsyncRouting governedAsyncRouting(ConfigurableListableBeanFactory beans) {
+		return new AsyncRouting(beans, () -> PoolBeanRegistrar.isPool(beans, Settings.DEFAULT_POOL)
+				? beans.getBean(Settings.DEFAULT_POOL, Executor.class)
+				: beans.getBean(PoolBeanRegistrar.REGISTRY, PoolRegistry.class).executor(Settings.DEFAULT_POOL));
+	}
+
+	@Bean
+	static AsyncProxyPostProcessor governedAsyncProxyPostProcessor(AsyncRouting routing, CallLabels labels,
+			ConfigurableListableBeanFactory beans, Environment environment) {
+		BeanReferences references = new BeanReferences(beans, environment);
+		return new AsyncProxyPostProcessor(routing, labels,
+				(methods) -> InvalidSettingsException.throwIfAny(references.check(methods)));
+	}
+
+	@Bean(CONFIGURER)
+	@ConditionalOnMissingBean
+	AsyncConfigurer governedAsyncConfigurer(AsyncRouting routing) {
+		return routing.defaultConfigurer();
+	}
+
+	/**
+	 * Applies {@code @EnableAsync} for an application that has not, with the kind of
+	 * proxy that Boot uses elsewhere.
+	 */
+	@Configuration(proxyBeanMethods = false)
+	@ConditionalOnMissingBean(name = { TaskManagementConfigUtils.ASYNC_ANNOTATION_PROCESSOR_BEAN_NAME,
+			TaskManagementConfigUtils.ASYNC_EXECUTION_ASPECT_BEAN_NAME })
+	@Conditional(Enabling.Wanted.class)
+	static class Enabling {
+
+		@Bean
+		SmartInitializingSingleton governedAsyncNotice() {
+			return () -> logger.info(
+					"Applied @EnableAsync, which the application does not have. To leave it off, set governed.async.enabled=false");
+		}
+
+		@Configuration(proxyBeanMethods = false)
+		@ConditionalOnBooleanProperty(name = "spring.aop.proxy-target-class", matchIfMissing = true)
+		@EnableAsync(proxyTargetClass = true)
+		static class ClassProxies {
+
+		}
+
+		@Configuration(proxyBeanMethods = false)
+		@ConditionalOnBooleanProperty(name = "spring.aop.proxy-target-class", havingValue = false)
+		@EnableAsync
+		static class InterfaceProxies {
+
+		}
+
+		/** Reads the switch as leniently as every other setting. */
+		static class Wanted implements org.springframework.context.annotation.Condition {
+
+			@Override
+			public boolean matches(ConditionContext context, AnnotatedTypeMetadata metadata) {
+				return new Settings((ConfigurableEnvironment) context.getEnvironment()).properties().async().enabled();
+			}
+
+		}
+
+	}
+
+}

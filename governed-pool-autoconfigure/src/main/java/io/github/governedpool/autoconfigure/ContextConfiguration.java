@@ -1,0 +1,84 @@
+package io.github.governedpool.autoconfigure;
+
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+import com.alibaba.ttl.TransmittableThreadLocal;
+import io.github.governedpool.internal.context.Carrier;
+import io.github.governedpool.internal.context.LoginCarrier;
+import io.github.governedpool.internal.context.Propagation;
+import io.github.governedpool.internal.context.SpanCarrier;
+import io.github.governedpool.internal.context.TransmittableCarrier;
+import io.micrometer.context.ContextRegistry;
+import io.micrometer.context.ThreadLocalAccessor;
+import io.micrometer.tracing.Tracer;
+
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.core.task.TaskDecorator;
+import org.springframework.security.core.context.SecurityContextHolder;
+import org.springframework.security.core.context.SecurityContextHolderStrategy;
+
+/** Collects everything that travels with a task. */
+@Configuration(proxyBeanMethods = false)
+class ContextConfiguration {
+
+	@Bean
+	Propagation governedPropagation(ObjectProvider<ThreadLocalAccessor<?>> accessors, ObjectProvider<Carriers> carriers,
+			ObjectProvider<TaskDecorator> decorators) {
+		return new Propagation(ContextRegistry.getInstance(), accessors.orderedStream().toList(),
+				carriers.orderedStream().flatMap(Carriers::stream).toList(), decorators.orderedStream().toList());
+	}
+
+	/** The carriers for one optional library, of which there may be none. */
+	@FunctionalInterface
+	interface Carriers {
+
+		Stream<Carrier> stream();
+
+	}
+
+	@Configuration(proxyBeanMethods = false)
+	@ConditionalOnClass(SecurityContextHolder.class)
+	static class Security {
+
+		@Bean
+		Carriers governedLoginCarrier(ObjectProvider<SecurityContextHolderStrategy> strategyBean) {
+			SecurityContextHolderStrategy own = strategyBean.getIfUnique();
+			Supplier<SecurityContextHolderStrategy> holder = (own != null) ? () -> own
+					: SecurityContextHolder::getContextHolderStrategy;
+			// In the global mode every thread shares one login, and a task must not
+			// replace it.
+			return () -> holder.get().getClass().getSimpleName().startsWith("Global") ? Stream.empty()
+					: Stream.of(new LoginCarrier(holder));
+		}
+
+	}
+
+	@Configuration(proxyBeanMethods = false)
+	@ConditionalOnClass(Tracer.class)
+	static class Tracing {
+
+		@Bean
+		Carriers governedSpanCarrier(ObjectProvider<Tracer> tracers) {
+			return () -> Stream.ofNullable(tracers.getIfUnique())
+				.filter((tracer) -> tracer != Tracer.NOOP)
+				.map(SpanCarrier::new);
+		}
+
+	}
+
+	@Configuration(proxyBeanMethods = false)
+	@ConditionalOnClass(TransmittableThreadLocal.class)
+	static class Transmittable {
+
+		@Bean
+		Carriers governedTransmittableCarrier() {
+			return () -> Stream.of(new TransmittableCarrier());
+		}
+
+	}
+
+}

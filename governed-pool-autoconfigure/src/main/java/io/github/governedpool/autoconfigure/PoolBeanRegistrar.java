@@ -1,0 +1,154 @@
+package io.github.governedpool.autoconfigure;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+
+import com.google.common.base.CaseFormat;
+import io.github.governedpool.autoconfigure.settings.InvalidSettingsException;
+import io.github.governedpool.autoconfigure.settings.Problem;
+import io.github.governedpool.autoconfigure.settings.Settings;
+import io.github.governedpool.internal.pool.GovernedExecutor;
+import io.github.governedpool.internal.pool.PoolSettings;
+
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.beans.factory.support.BeanDefinitionRegistry;
+import org.springframework.beans.factory.support.BeanDefinitionRegistryPostProcessor;
+import org.springframework.beans.factory.support.DefaultListableBeanFactory;
+import org.springframework.beans.factory.support.RootBeanDefinition;
+import org.springframework.boot.autoconfigure.task.TaskExecutionAutoConfiguration;
+import org.springframework.core.env.ConfigurableEnvironment;
+import org.springframework.scheduling.annotation.AsyncConfigurer;
+
+/**
+ * Registers a bean for each pool, and stops start-up if anything is wrong.
+ * <p>
+ * It runs after every configuration class has been read. So no auto-configuration backs
+ * off because of a pool, every collision can be seen, and whether Boot would make
+ * {@code applicationTaskExecutor} is known and not guessed.
+ */
+final class PoolBeanRegistrar implements BeanDefinitionRegistryPostProcessor {
+
+	static final String REGISTRY = "governedPools";
+
+	private static final String BOOTS_EXECUTOR = TaskExecutionAutoConfiguration.APPLICATION_TASK_EXECUTOR_BEAN_NAME;
+
+	private final ConfigurableEnvironment environment;
+
+	PoolBeanRegistrar(ConfigurableEnvironment environment) {
+		this.environment = environment;
+	}
+
+	@Override
+	public void postProcessBeanDefinitionRegistry(BeanDefinitionRegistry registry) {
+		DefaultListableBeanFactory beans = (DefaultListableBeanFactory) registry;
+		Settings settings = new Settings(environment);
+		List<Problem> problems = new ArrayList<>(settings.problems());
+		for (PoolSettings pool : settings.pools()) {
+			List<String> taken = pool.name().equals(Settings.DEFAULT_POOL)
+					? registerDefault(beans, settings.isDefaultPoolDeclared()) : register(beans, pool.name());
+			taken.forEach((name) -> problems.add(settings.problem("governed.pools." + pool.name(),
+					"The pool needs the bean name '" + name + "', which " + describe(beans, name) + " already has",
+					"Rename the pool, or remove that bean if the pool replaces it")));
+		}
+		if (beans.getBeanNamesForType(AsyncConfigurer.class, true, false).length > 1
+				&& beans.containsBeanDefinition(AsyncConfiguration.CONFIGURER)) {
+			// A later auto-configuration brought its own, and Spring allows only one.
+			beans.removeBeanDefinition(AsyncConfiguration.CONFIGURER);
+		}
+		BeanReferences references = new BeanReferences(beans, environment);
+		problems.addAll(references.checkHandlers(settings));
+		problems.addAll(references.checkAllAsyncMethods());
+		InvalidSettingsException.throwIfAny(problems);
+	}
+
+	/** Returns the names that could not be had. */
+	private static List<String> register(DefaultListableBeanFactory beans, String pool) {
+		if (isPool(beans, pool) && beans.containsBeanDefinition(pool)) {
+			// Registered ahead of time.
+
+			return List.of();
+		}
+		if (beans.containsLocalBean(pool)) {
+			return List.of(pool);
+		}
+		RootBeanDefinition definition = definition("executor", pool);
+		definition.setDefaultCandidate(false);
+		beans.registerBeanDefinition(pool, definition);
+		return alias(beans, pool, aliases(pool));
+	}
+
+	private static List<String> registerDefault(DefaultListableBeanFactory beans, boolean declared) {
+		String name = Settings.DEFAULT_POOL;
+		if (isBoots(beans) || (isPool(beans, BOOTS_EXECUTOR) && beans.containsBeanDefinition(BOOTS_EXECUTOR))) {
+			// It keeps Boot's bean name, by which Boot's own configurations look for it
+			// in maps of executors.
+			beans.removeBeanDefinition(BOOTS_EXECUTOR);
+			beans.registerBeanDefinition(BOOTS_EXECUTOR, definition("applicationTaskExecutor", name));
+			List<String> taken = alias(beans, BOOTS_EXECUTOR, aliases(name));
+			return declared ? taken : List.of();
+		}
+		if (!declared) {
+			return List.of();
+		}
+		List<String> taken = register(beans, name);
+		if (taken.isEmpty() && !beans.containsLocalBean(BOOTS_EXECUTOR)) {
+			beans.registerAlias(name, BOOTS_EXECUTOR);
+		}
+		return taken;
+	}
+
+	private static boolean isBoots(DefaultListableBeanFactory beans) {
+		String factory = beans.containsBeanDefinition(BOOTS_EXECUTOR)
+				? beans.getBeanDefinition(BOOTS_EXECUTOR).getFactoryBeanName() : null;
+		return factory != null && factory.startsWith(TaskExecutionAutoConfiguration.class.getPackageName());
+	}
+
+	static boolean isPool(ConfigurableListableBeanFactory beans, String name) {
+		return beans.containsLocalBean(name) && beans.getType(name, false) == GovernedExecutor.class;
+	}
+
+	/**
+	 * A factory method with a string argument, because Spring's AOT processing cannot
+	 * write out an instance supplier.
+	 */
+	private static RootBeanDefinition definition(String factoryMethod, String pool) {
+		RootBeanDefinition definition = new RootBeanDefinition();
+		definition.setTargetType(GovernedExecutor.class);
+		definition.setFactoryBeanName(REGISTRY);
+		definition.setUniqueFactoryMethodName(factoryMethod);
+		definition.getConstructorArgumentValues().addIndexedArgumentValue(0, pool);
+		definition.setResourceDescription("governed.pools." + pool);
+		return definition;
+	}
+
+	/**
+	 * However the key is spelled, the pool answers to {@code order-notify} and
+	 * {@code orderNotifyExecutor}.
+	 */
+	private static List<String> aliases(String pool) {
+		String dashed = pool.replaceAll("(?<=[\\p{Ll}\\d])(?=\\p{Lu})|_", "-").toLowerCase(Locale.ROOT);
+		return List.of(dashed, CaseFormat.LOWER_HYPHEN.to(CaseFormat.LOWER_CAMEL, dashed) + "Executor");
+	}
+
+	private static List<String> alias(DefaultListableBeanFactory beans, String bean, List<String> aliases) {
+		List<String> taken = new ArrayList<>();
+		for (String alias : aliases) {
+			if (!beans.containsLocalBean(alias)) {
+				beans.registerAlias(bean, alias);
+			}
+			else if (!beans.canonicalName(alias).equals(bean)) {
+				taken.add(alias);
+			}
+		}
+		return taken;
+	}
+
+	private static String describe(DefaultListableBeanFactory beans, String name) {
+		String bean = beans.canonicalName(name);
+		String where = beans.containsBeanDefinition(bean) ? beans.getBeanDefinition(bean).getResourceDescription()
+				: null;
+		return (where != null) ? "a bean defined in " + where : "another bean";
+	}
+
+}

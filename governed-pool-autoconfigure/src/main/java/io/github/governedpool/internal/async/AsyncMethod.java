@@ -1,0 +1,53 @@
+package io.github.governedpool.internal.async;
+
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+
+import org.springframework.core.annotation.AnnotatedElementUtils;
+import org.springframework.core.annotation.AnnotationUtils;
+import org.springframework.scheduling.annotation.Async;
+import org.springframework.util.ClassUtils;
+import org.springframework.util.ReflectionUtils;
+
+/**
+ * A method that Spring will run asynchronously.
+ *
+ * @param owner the bean's class
+ * @param method the method as that class has it
+ * @param executor the name in its {@code @Async}, placeholders unresolved; empty for a
+ * bare one
+ */
+public record AsyncMethod(Class<?> owner, Method method, String executor) {
+
+	/** Finds the asynchronous methods of a bean's class. */
+	public static List<AsyncMethod> in(Class<?> beanClass) {
+		Class<?> owner = ClassUtils.getUserClass(beanClass);
+		if (!AnnotationUtils.isCandidateClass(owner, Async.class)) {
+			return List.of();
+		}
+		return Arrays.stream(ReflectionUtils.getUniqueDeclaredMethods(owner, ReflectionUtils.USER_DECLARED_METHODS))
+			.filter((method) -> !Modifier.isPrivate(method.getModifiers()) && !Modifier.isStatic(method.getModifiers()))
+			.flatMap((method) -> annotationOn(method).map((async) -> new AsyncMethod(owner, method, async.value()))
+				.stream())
+			.toList();
+	}
+
+	private static Optional<Async> annotationOn(Method method) {
+		return Optional.ofNullable(AnnotatedElementUtils.findMergedAnnotation(method, Async.class))
+			.or(() -> Optional
+				.ofNullable(AnnotatedElementUtils.findMergedAnnotation(method.getDeclaringClass(), Async.class)));
+	}
+
+	/** Returns a name such as {@code Notifier.send}. */
+	static String nameOf(Class<?> owner, Method method) {
+		return ClassUtils.getShortName(ClassUtils.getUserClass(owner)) + "." + method.getName();
+	}
+
+	public String name() {
+		return nameOf(owner, method);
+	}
+
+}

@@ -1,0 +1,67 @@
+package io.github.governedpool.internal.async;
+
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+
+import io.github.governedpool.internal.pool.CallLabels;
+import org.aopalliance.intercept.MethodInterceptor;
+
+import org.springframework.aop.Advisor;
+import org.springframework.aop.framework.Advised;
+import org.springframework.aop.framework.AopProxyUtils;
+import org.springframework.aop.interceptor.AsyncExecutionInterceptor;
+import org.springframework.aop.support.DefaultPointcutAdvisor;
+import org.springframework.beans.factory.config.BeanPostProcessor;
+import org.springframework.scheduling.annotation.AsyncAnnotationAdvisor;
+
+/**
+ * Wraps the {@code @Async} advice of each proxy in ours. It takes that advice's place in
+ * the chain, so the order of the rest is untouched. Having no order, it runs after
+ * Spring's post-processor, which has one.
+ */
+public final class AsyncProxyPostProcessor implements BeanPostProcessor {
+
+	private final AsyncRouting routing;
+
+	private final CallLabels labels;
+
+	private final Consumer<List<AsyncMethod>> check;
+
+	/** Spring shares one interceptor among all proxies. */
+	private final Set<AsyncExecutionInterceptor> routed = ConcurrentHashMap.newKeySet();
+
+	/**
+	 * Creates the post-processor.
+	 * @param check throws if the methods of a bean cannot work
+	 */
+	public AsyncProxyPostProcessor(AsyncRouting routing, CallLabels labels, Consumer<List<AsyncMethod>> check) {
+		this.routing = routing;
+		this.labels = labels;
+		this.check = check;
+	}
+
+	@Override
+	public Object postProcessAfterInitialization(Object bean, String beanName) {
+		for (Object layer = bean; layer instanceof Advised proxy; layer = AopProxyUtils.getSingletonTarget(layer)) {
+			for (Advisor advisor : proxy.getAdvisors()) {
+				if (advisor instanceof AsyncAnnotationAdvisor async
+						&& async.getAdvice() instanceof AsyncExecutionInterceptor springs) {
+					proxy.replaceAdvisor(async, new DefaultPointcutAdvisor(async.getPointcut(),
+							wrap(springs, AopProxyUtils.ultimateTargetClass(bean))));
+				}
+			}
+		}
+		return bean;
+	}
+
+	private MethodInterceptor wrap(AsyncExecutionInterceptor springs, Class<?> beanClass) {
+		check.accept(AsyncMethod.in(beanClass));
+		if (routed.add(springs)) {
+			routing.apply(springs);
+		}
+		return new LabellingInterceptor(springs, beanClass, labels);
+	}
+
+}

@@ -1,0 +1,110 @@
+package io.github.governedpool.internal.async;
+
+import java.util.Optional;
+import java.util.concurrent.Executor;
+import java.util.function.Supplier;
+
+import io.github.governedpool.internal.pool.GovernedExecutor;
+import org.jspecify.annotations.Nullable;
+
+import org.springframework.aop.interceptor.AsyncExecutionAspectSupport;
+import org.springframework.aop.interceptor.AsyncUncaughtExceptionHandler;
+import org.springframework.beans.factory.NoSuchBeanDefinitionException;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.beans.factory.config.NamedBeanHolder;
+import org.springframework.core.task.TaskExecutor;
+import org.springframework.scheduling.annotation.AbstractAsyncConfiguration;
+import org.springframework.scheduling.annotation.AsyncConfigurer;
+import org.springframework.util.function.SingletonSupplier;
+
+import static java.util.Objects.requireNonNullElseGet;
+
+/**
+ * Decides where a bare {@code @Async} goes: where it went before the starter was added,
+ * unless that was a thread per call. It looks nothing up until the first call, so that no
+ * bean is created too early to get its proxy.
+ */
+public final class AsyncRouting {
+
+	private final ConfigurableListableBeanFactory beans;
+
+	private final Supplier<Executor> defaultPool;
+
+	private final Supplier<Executor> bare;
+
+	public AsyncRouting(ConfigurableListableBeanFactory beans, Supplier<Executor> defaultPool) {
+		this.beans = beans;
+		this.defaultPool = defaultPool;
+		this.bare = SingletonSupplier.of(() -> requireNonNullElseGet(configurer().getAsyncExecutor(), this::fallback));
+	}
+
+	/** Returns the configurer for an application that has none. */
+	public AsyncConfigurer defaultConfigurer() {
+		return new AsyncConfigurer() {
+			@Override
+			public Executor getAsyncExecutor() {
+				return fallback();
+			}
+
+			/**
+			 * Without a handler bean, Spring logs the exception once, and without the
+			 * arguments.
+			 */
+			@Override
+			public @Nullable AsyncUncaughtExceptionHandler getAsyncUncaughtExceptionHandler() {
+				return beans.getBeanProvider(AsyncUncaughtExceptionHandler.class).getIfUnique();
+			}
+		};
+	}
+
+	/**
+	 * Covers the application whose configurer names no executor, for which Spring might
+	 * make a thread per call.
+	 */
+	void apply(AsyncExecutionAspectSupport interceptor) {
+		if (beans.getBeanNamesForType(AbstractAsyncConfiguration.class, false, false).length > 0) {
+			interceptor.configure(bare, () -> configurer().getAsyncUncaughtExceptionHandler());
+		}
+	}
+
+	private AsyncConfigurer configurer() {
+		return beans.getBean(AsyncConfigurer.class);
+	}
+
+	private Executor fallback() {
+		if (beans.containsBeanDefinition("applicationTaskExecutor")
+				&& beans.isTypeMatch("applicationTaskExecutor", GovernedExecutor.class)) {
+			// Boot would have made an executor of this name, and sent bare calls to it.
+			return defaultPool.get();
+		}
+		return onlyTaskExecutor().or(this::namedTaskExecutor).orElseGet(defaultPool);
+	}
+
+	private Optional<Executor> onlyTaskExecutor() {
+		try {
+			NamedBeanHolder<TaskExecutor> picked = beans.resolveNamedBean(TaskExecutor.class);
+			boolean own = !(picked.getBeanInstance() instanceof GovernedExecutor)
+					&& !isMadeBySpring(picked.getBeanName());
+			return own ? Optional.of(picked.getBeanInstance()) : Optional.empty();
+		}
+		catch (NoSuchBeanDefinitionException noneOrSeveral) {
+			return Optional.empty();
+		}
+	}
+
+	private Optional<Executor> namedTaskExecutor() {
+		String name = AsyncExecutionAspectSupport.DEFAULT_TASK_EXECUTOR_BEAN_NAME;
+		return (beans.containsBean(name) && beans.isTypeMatch(name, Executor.class))
+				? Optional.of(beans.getBean(name, Executor.class)) : Optional.empty();
+	}
+
+	/**
+	 * Boot's scheduler, for one, is an executor too, with one thread and no bound on its
+	 * queue.
+	 */
+	private boolean isMadeBySpring(String name) {
+		String factory = beans.containsBeanDefinition(name) ? beans.getBeanDefinition(name).getFactoryBeanName() : null;
+		return factory != null && factory.startsWith("org.springframework.");
+	}
+
+}

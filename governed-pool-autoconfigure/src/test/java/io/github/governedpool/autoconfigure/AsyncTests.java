@@ -1,0 +1,183 @@
+package io.github.governedpool.autoconfigure;
+
+import java.io.IOException;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+
+import io.github.governedpool.Gate;
+import io.github.governedpool.PoolSnapshot;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.slf4j.LoggerFactory;
+
+import org.springframework.aop.interceptor.AsyncUncaughtExceptionHandler;
+import org.springframework.boot.test.context.runner.ApplicationContextRunner;
+import org.springframework.boot.test.system.CapturedOutput;
+import org.springframework.boot.test.system.OutputCaptureExtension;
+import org.springframework.core.task.SimpleAsyncTaskExecutor;
+import org.springframework.core.task.TaskRejectedException;
+import org.springframework.scheduling.annotation.Async;
+import org.springframework.scheduling.annotation.AsyncConfigurer;
+import org.springframework.scheduling.annotation.EnableAsync;
+import org.springframework.scheduling.annotation.EnableScheduling;
+import org.springframework.scheduling.concurrent.ThreadPoolTaskExecutor;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+@ExtendWith(OutputCaptureExtension.class)
+class AsyncTests {
+
+	private final ApplicationContextRunner runner = Apps.runner("governed.pools.mail.core-size=1")
+		.withBean(Mailer.class);
+
+	@Test
+	void aNamedAsyncRunsOnItsPoolAsAKindOfItsOwn(CapturedOutput log) {
+		runner.run((context) -> {
+			assertThat(context.getBean(Mailer.class).named().join()).isEqualTo("mail-0");
+			assertThat(Apps.snapshot(context, "mail").kinds()).extracting(PoolSnapshot.KindSnapshot::name)
+				.containsExactly("AsyncTests.Mailer.named");
+			assertThat(log).contains("Applied @EnableAsync");
+		});
+	}
+
+	@Test
+	void aBareAsyncRunsOnTheDefaultPool() {
+		assertBareRunsOn(runner, "default-");
+		assertBareRunsOn(runner.withUserConfiguration(Scheduling.class), "default-");
+	}
+
+	@Test
+	void aBareAsyncStaysOnTheApplicationsOwnExecutor() {
+		assertBareRunsOn(runner.withBean("own", ThreadPoolTaskExecutor.class), "own-");
+		assertBareRunsOn(runner.withBean("own", ThreadPoolTaskExecutor.class)
+			.withBean("taskExecutor", ThreadPoolTaskExecutor.class), "taskExecutor-");
+	}
+
+	@Test
+	void whereSpringWouldMakeAThreadPerCallABareAsyncRunsOnTheDefaultPool() {
+		assertBareRunsOn(runner.withBean("a", ThreadPoolTaskExecutor.class).withBean("b", ThreadPoolTaskExecutor.class),
+				"default-");
+		assertBareRunsOn(runner.withBean(ExecutorService.class, Executors::newSingleThreadExecutor), "default-");
+		assertBareRunsOn(runner.withBean(ExecutorService.class, Executors::newSingleThreadExecutor)
+			.withUserConfiguration(Scheduling.class), "default-");
+		assertBareRunsOn(runner.withUserConfiguration(Scheduling.class, OwnHandler.class), "default-");
+	}
+
+	@Test
+	void theApplicationsOwnConfigurerWins(CapturedOutput log) {
+		assertBareRunsOn(runner.withUserConfiguration(OwnConfigurer.class), "configured-");
+		assertThat(log).doesNotContain("Applied @EnableAsync");
+	}
+
+	private static void assertBareRunsOn(ApplicationContextRunner application, String threadPrefix) {
+		application.run((context) -> {
+			assertThat(context.getBean(Mailer.class).bare().join()).startsWith(threadPrefix);
+			assertThat(context.getBean(Mailer.class).named().join()).startsWith("mail-");
+		});
+	}
+
+	@Test
+	void asyncCanBeLeftOff() {
+		runner.withPropertyValues("governed.async.enabled=OFF")
+			.run((context) -> assertThat(context.getBean(Mailer.class).bare().join())
+				.isEqualTo(Thread.currentThread().getName()));
+	}
+
+	@Test
+	void aVoidMethodsExceptionIsLoggedOnceWithoutItsArgumentsAndCounted(CapturedOutput log) {
+		runner.run((context) -> {
+			context.getBean(Mailer.class).fail("s3cret");
+			await().until(() -> Apps.snapshot(context, "mail").tasks().failed() == 1);
+			assertThat(log).containsOnlyOnce("no route to host").doesNotContain("s3cret");
+		});
+	}
+
+	@Test
+	void aVoidMethodsExceptionReachesTheApplicationsHandlerAndIsStillCounted(CapturedOutput log) {
+		runner.withUserConfiguration(OwnHandler.class).run((context) -> {
+			context.getBean(Mailer.class).fail("argument");
+			await().until(() -> Apps.snapshot(context, "mail").tasks().failed() == 1);
+			assertThat(log).containsOnlyOnce("handled [argument]").doesNotContain("no route to host");
+		});
+	}
+
+	@Test
+	void aFailedFutureIsLoggedOnceAndCounted(CapturedOutput log) {
+		runner.run((context) -> {
+			assertThatThrownBy(context.getBean(Mailer.class).failLater()::join).hasCauseInstanceOf(IOException.class);
+			assertThat(Apps.snapshot(context, "mail").tasks().failed()).isOne();
+			assertThat(log).containsOnlyOnce("bounced");
+		});
+	}
+
+	@Test
+	void aFutureStillQueuedAtTheShutdownDeadlineFails() {
+		runner.withPropertyValues("governed.shutdown-timeout=10ms").run((context) -> {
+			Apps.pool(context, "mail").execute(new Gate());
+			CompletableFuture<String> queued = context.getBean(Mailer.class).named();
+			context.close();
+			assertThatThrownBy(queued::join).hasCauseInstanceOf(TaskRejectedException.class);
+		});
+	}
+
+	/** The interface would hide the class behind a JDK proxy. */
+	static class Mailer implements Comparable<Mailer> {
+
+		@Async
+		CompletableFuture<String> bare() {
+			return CompletableFuture.completedFuture(Thread.currentThread().getName());
+		}
+
+		@Async("${mail.pool:mail}")
+		CompletableFuture<String> named() {
+			return bare();
+		}
+
+		@Async("mail")
+		void fail(String argument) throws IOException {
+			throw new IOException("no route to host");
+		}
+
+		@Async("mailExecutor")
+		CompletableFuture<String> failLater() {
+			return CompletableFuture.failedFuture(new IOException("bounced"));
+		}
+
+		@Override
+		public int compareTo(Mailer other) {
+			return 0;
+		}
+
+	}
+
+	@EnableScheduling
+	static class Scheduling {
+
+	}
+
+	@EnableAsync(proxyTargetClass = true)
+	static class OwnConfigurer implements AsyncConfigurer {
+
+		@Override
+		public Executor getAsyncExecutor() {
+			return new SimpleAsyncTaskExecutor("configured-");
+		}
+
+	}
+
+	static class OwnHandler implements AsyncConfigurer {
+
+		@Override
+		public AsyncUncaughtExceptionHandler getAsyncUncaughtExceptionHandler() {
+			return (failure, method, arguments) -> LoggerFactory.getLogger(OwnHandler.class)
+				.info("handled {}", List.of(arguments));
+		}
+
+	}
+
+}

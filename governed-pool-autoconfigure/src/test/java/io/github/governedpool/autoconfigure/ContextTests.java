@@ -1,0 +1,230 @@
+package io.github.governedpool.autoconfigure;
+
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+
+import brave.Tracing;
+import com.alibaba.ttl.TransmittableThreadLocal;
+import io.github.governedpool.Gate;
+import io.micrometer.context.ContextRegistry;
+import io.micrometer.context.ThreadLocalAccessor;
+import io.micrometer.observation.Observation;
+import io.micrometer.observation.ObservationRegistry;
+import io.micrometer.tracing.Tracer;
+import io.micrometer.tracing.brave.bridge.BraveCurrentTraceContext;
+import io.micrometer.tracing.brave.bridge.BraveTracer;
+import io.micrometer.tracing.handler.DefaultTracingObservationHandler;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.slf4j.MDC;
+
+import org.springframework.boot.test.context.runner.ApplicationContextRunner;
+import org.springframework.context.ApplicationContext;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.core.annotation.Order;
+import org.springframework.core.task.TaskDecorator;
+import org.springframework.core.task.support.ContextPropagatingTaskDecorator;
+import org.springframework.security.authentication.TestingAuthenticationToken;
+import org.springframework.security.core.Authentication;
+import org.springframework.security.core.context.SecurityContext;
+import org.springframework.security.core.context.SecurityContextHolder;
+
+import static java.util.Objects.requireNonNullElse;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+class ContextTests {
+
+	private final ThreadLocal<String> tenant = new ThreadLocal<>();
+
+	private final ApplicationContextRunner runner = Apps.runner("governed.pools.one.core-size=1",
+			"governed.pools.full.core-size=1", "governed.pools.full.queue-capacity=0",
+			"governed.pools.full.rejection=caller-runs");
+
+	@AfterEach
+	void clear() {
+		MDC.clear();
+		SecurityContextHolder.clearContext();
+		ContextRegistry.getInstance().removeThreadLocalAccessor("tenant");
+	}
+
+	@Test
+	void aTaskSeesItsSubmittersContextAndNothingOfTheTaskBefore() {
+		runner.run((context) -> {
+			become("ann");
+			assertThat(call(context, ContextTests::whoAmI)).isEqualTo("{user=ann} ann");
+			clear();
+			assertThat(call(context, ContextTests::whoAmI)).isEqualTo("{} nobody");
+			call(context, () -> become("intruder"));
+			assertThat(call(context, ContextTests::whoAmI)).isEqualTo("{} nobody");
+		});
+	}
+
+	@Test
+	void aCallerRunTaskLeavesTheRequestItsMdcAndLogin() {
+		runner.run((context) -> {
+			try (Gate gate = new Gate()) {
+				Apps.pool(context, "full").execute(gate);
+				become("ann");
+				SecurityContext requests = SecurityContextHolder.getContext();
+				Future<String> inside = Apps.pool(context, "full").submit(() -> {
+					String before = whoAmI();
+					MDC.clear();
+					become("bob");
+					return before;
+				});
+				assertThat(inside.get()).isEqualTo("{user=ann} ann");
+				assertThat(whoAmI()).isEqualTo("{user=ann} ann");
+				assertThat(SecurityContextHolder.getContext()).isSameAs(requests);
+			}
+		});
+	}
+
+	@ParameterizedTest
+	@ValueSource(booleans = { false, true })
+	void aTaskKeepsItsIdentityWhenTheCallerLogsOut(boolean withSpringsDecorator) {
+		(withSpringsDecorator
+				? runner.withBean(ContextPropagatingTaskDecorator.class, ContextPropagatingTaskDecorator::new) : runner)
+			.run((context) -> {
+				Gate gate = new Gate();
+				become("ann");
+				Future<String> identity = Apps.pool(context, "one").submit(() -> {
+					gate.run();
+					return whoAmI();
+				});
+				gate.awaitEntered(1);
+				SecurityContextHolder.getContext().setAuthentication(null);
+				gate.open();
+				assertThat(identity.get()).isEqualTo("{user=ann} ann");
+			});
+	}
+
+	@Test
+	void anAccessorBeanIsCarried() {
+		runner
+			.withBean(ThreadLocalAccessor.class,
+					() -> new ContextRegistry().registerThreadLocalAccessor("tenant", tenant)
+						.getThreadLocalAccessors()
+						.get(0))
+			.run((context) -> assertCarried(context, tenant));
+	}
+
+	@Test
+	void anAccessorRegisteredAfterStartUpIsCarried() {
+		runner.run((context) -> {
+			call(context, tenant::get);
+			ContextRegistry.getInstance().registerThreadLocalAccessor("tenant", tenant);
+			assertCarried(context, tenant);
+		});
+	}
+
+	@Test
+	void aTransmittableThreadLocalIsCarried() {
+		runner.run((context) -> assertCarried(context, new TransmittableThreadLocal<>()));
+	}
+
+	private static void assertCarried(ApplicationContext context, ThreadLocal<String> local) throws Exception {
+		local.set("acme");
+		assertThat(call(context, local::get)).isEqualTo("acme");
+		local.remove();
+		call(context, Executors.callable(() -> local.set("litter")));
+		assertThat(call(context, local::get)).isNull();
+	}
+
+	@Test
+	void aTaskWhoseContextCannotBeSetFailsUnrun() {
+		ContextRegistry.getInstance().<String>registerThreadLocalAccessor("tenant", tenant::get, (value) -> {
+			throw new IllegalStateException("no such tenant");
+		}, tenant::remove);
+		runner.run((context) -> {
+			tenant.set("acme");
+			become("ann");
+			assertThatThrownBy(() -> call(context, () -> "ran")).hasRootCauseMessage("no such tenant");
+			clear();
+			assertThat(call(context, ContextTests::whoAmI)).isEqualTo("{} nobody");
+		});
+	}
+
+	@Test
+	void observationsAndSpansAreCarriedAndScopesLeftOpenAreNot() {
+		try (Tracing brave = Tracing.newBuilder().build()) {
+			Tracer tracer = new BraveTracer(brave.tracer(), new BraveCurrentTraceContext(brave.currentTraceContext()));
+			ObservationRegistry registry = ObservationRegistry.create();
+			registry.observationConfig().observationHandler(new DefaultTracingObservationHandler(tracer));
+			runner.withBean(Tracer.class, () -> tracer).run((context) -> {
+				Observation request = Observation.start("request", registry);
+				try (Observation.Scope scope = request.openScope()) {
+					assertThat(call(context, registry::getCurrentObservation)).isSameAs(request);
+					assertThat(call(context, tracer::currentSpan)).isNotNull().isEqualTo(tracer.currentSpan());
+				}
+				try (Tracer.SpanInScope scope = tracer.withSpan(tracer.nextSpan().start())) {
+					assertThat(call(context, tracer::currentSpan)).isNotNull().isEqualTo(tracer.currentSpan());
+				}
+				call(context, () -> List.of(Observation.start("a", registry).openScope(),
+						Observation.start("b", registry).openScope()));
+				assertThat(call(context, registry::getCurrentObservation)).isNull();
+				assertThat(call(context, tracer::currentSpan)).isNull();
+			});
+		}
+	}
+
+	@Test
+	void everyDecoratorBeanAppliesInOrderWithinTheContext() {
+		runner.withUserConfiguration(Decorators.class).run((context) -> {
+			MDC.put("trail", "caller");
+			assertThat(call(context, () -> MDC.get("trail"))).isEqualTo("caller first second");
+		});
+	}
+
+	private static <T> T call(ApplicationContext context, Callable<T> task) throws Exception {
+		return Apps.pool(context, "one").submit(task).get();
+	}
+
+	private static String become(String user) {
+		MDC.put("user", user);
+		SecurityContextHolder.getContext().setAuthentication(new TestingAuthenticationToken(user, ""));
+		return user;
+	}
+
+	private static String whoAmI() {
+		Authentication login = SecurityContextHolder.getContext().getAuthentication();
+		return requireNonNullElse(MDC.getCopyOfContextMap(), Map.of()) + " "
+				+ ((login != null) ? login.getName() : "nobody");
+	}
+
+	@Configuration(proxyBeanMethods = false)
+	static class Decorators {
+
+		/** Needing a pool here must not make a cycle. */
+		Decorators(Executor oneExecutor) {
+		}
+
+		@Bean
+		@Order(2)
+		TaskDecorator second() {
+			return appending("second");
+		}
+
+		@Bean
+		@Order(1)
+		TaskDecorator first() {
+			return appending("first");
+		}
+
+		private static TaskDecorator appending(String word) {
+			return (task) -> () -> {
+				MDC.put("trail", MDC.get("trail") + " " + word);
+				task.run();
+			};
+		}
+
+	}
+
+}

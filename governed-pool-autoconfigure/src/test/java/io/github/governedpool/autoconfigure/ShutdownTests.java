@@ -1,0 +1,154 @@
+package io.github.governedpool.autoconfigure;
+
+import java.net.http.HttpResponse;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
+
+import com.google.common.util.concurrent.Uninterruptibles;
+import io.github.governedpool.ChildProcess;
+import io.github.governedpool.Gate;
+import io.github.governedpool.Http;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+import org.springframework.boot.SpringApplication;
+import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
+import org.springframework.boot.test.context.runner.ApplicationContextRunner;
+import org.springframework.context.ApplicationListener;
+import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.context.event.ContextClosedEvent;
+import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.scheduling.concurrent.ThreadPoolTaskExecutor;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.RestController;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+class ShutdownTests {
+
+	private final ApplicationContextRunner runner = Apps.runner("governed.pools.work.core-size=1");
+
+	@Test
+	void onSigtermRequestsInFlightAnswerAndEveryTaskFinishesBeforeTheDataSourceCloses(@TempDir Path directory)
+			throws Exception {
+		// The tasks take 30 x 150 ms, which is longer than Boot's timeout for a phase.
+		try (ChildProcess app = new ChildProcess(directory, App.class, "--server.address=127.0.0.1", "--server.port=0",
+				"--governed.pools.work.core-size=1", "--governed.shutdown-timeout=1m",
+				"--spring.lifecycle.timeout-per-shutdown-phase=3s")) {
+			Http http = new Http(Integer.parseInt(app.awaitOutput("started on port (\\d+)").group(1)));
+			IntStream.range(0, 25).forEach((i) -> assertThat(http.get("/now").statusCode()).isEqualTo(200));
+			List<CompletableFuture<HttpResponse<String>>> inFlight = IntStream.range(0, 5)
+				.mapToObj((i) -> http.send(http.request("/during-shutdown")))
+				.toList();
+			app.awaitOutput("in flight: 5");
+			app.sigterm();
+			app.awaitExit();
+			assertThat(inFlight).allMatch((response) -> response.join().statusCode() == 200);
+			assertThat(app.output()).containsSubsequence("Graceful shutdown complete", "rows: 30",
+					"Pool 'work' stopped: submitted=30 completed=30 failed=0", "HikariPool-1 - Shutdown initiated");
+		}
+	}
+
+	@Test
+	void aStoppedContextCanStartAgainAndStillDrainsWhenItCloses() {
+		runner.run((context) -> {
+			ThreadPoolTaskExecutor pool = Apps.pool(context, "work");
+			context.stop();
+			context.start();
+			assertThat(Apps.threadOf(pool)).startsWith("work-");
+			context.stop();
+			Gate gate = new Gate();
+			pool.execute(gate);
+			Future<Integer> queued = pool.submit(() -> 1);
+			CompletableFuture<Void> closed = CompletableFuture.runAsync(context::close);
+			await().during(Duration.ofMillis(100)).until(() -> !closed.isDone());
+			gate.open();
+			closed.join();
+			assertThat(queued.get()).isOne();
+			await().until(pool.getThreadPoolExecutor()::isTerminated);
+		});
+	}
+
+	@Test
+	void closingAChildContextLeavesThePoolsRunning() {
+		runner.run((context) -> {
+			new ApplicationContextRunner().withParent(context).run(ConfigurableApplicationContext::close);
+			context.stop();
+			assertThat(Apps.threadOf(Apps.pool(context, "work"))).startsWith("work-");
+		});
+	}
+
+	@Test
+	void aFailedStartLeavesNoThreadToKeepTheProcessAlive() {
+		Gate gate = new Gate();
+		runner.withBean(FailsAfterSubmitting.class, gate).run((context) -> {
+			assertThat(context).hasFailed();
+			gate.awaitInterrupted(1);
+		});
+	}
+
+	static class FailsAfterSubmitting {
+
+		FailsAfterSubmitting(Executor workExecutor, Gate gate) {
+			workExecutor.execute(gate);
+			gate.awaitEntered(1);
+			throw new IllegalStateException();
+		}
+
+	}
+
+	@EnableAutoConfiguration
+	@RestController
+	static class App implements ApplicationListener<ContextClosedEvent> {
+
+		private final Gate closing = new Gate();
+
+		private final AtomicInteger inFlight = new AtomicInteger();
+
+		private final Executor work;
+
+		private final JdbcTemplate jdbc;
+
+		App(Executor work, JdbcTemplate jdbc) {
+			this.work = work;
+			this.jdbc = jdbc;
+			jdbc.execute("create table done (id int)");
+		}
+
+		public static void main(String[] arguments) {
+			SpringApplication.run(App.class, arguments);
+		}
+
+		@GetMapping("/now")
+		void now() {
+			work.execute(() -> {
+				closing.run();
+				Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(150));
+				jdbc.update("insert into done values (1)");
+				System.out.println("rows: " + jdbc.queryForObject("select count(*) from done", Integer.class));
+			});
+		}
+
+		@GetMapping("/during-shutdown")
+		void duringShutdown() {
+			System.out.println("in flight: " + inFlight.incrementAndGet());
+			closing.run();
+			Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(200));
+			now();
+		}
+
+		@Override
+		public void onApplicationEvent(ContextClosedEvent event) {
+			closing.open();
+		}
+
+	}
+
+}
