@@ -1,0 +1,36 @@
+governed:
+  pools:
+    orders:
+      core-size: 16
+      queue-capacity: 100
+    order-notify:
+      core-size: 2
+      max-size: 4
+      queue-capacity: 1000
+      rejection: caller-runs
+
+sample:
+  risk-latency: 50ms
+
+spring:
+  application:
+    name: orders
+  mvc:
+    problemdetails:
+      enabled: true
+
+server:
+  address: 127.0.0.1
+
+management:
+  endpoints:
+    web:
+      exposure:
+        include: health, governedpools, metrics, prometheus
+  endpoint:
+    health:
+      show-details: always
+
+logging:
+  pattern:
+    correlation: "[%X{order}] "
