@@ -1,0 +1,2 @@
+/** An application that uses the starter as the README says. */
+package example;

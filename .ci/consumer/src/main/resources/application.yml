@@ -1,0 +1,7 @@
+governed:
+  pools:
+    order-notify:
+      core-size: 2
+      queue-capacity: 10
+    reports:
+      core-size: 1
