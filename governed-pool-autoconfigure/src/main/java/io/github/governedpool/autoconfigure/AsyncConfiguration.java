@@ -23,9 +23,10 @@ import org.springframework.context.annotation.Role;
 import org.springframework.core.env.ConfigurableEnvironment;
 import org.springframework.core.env.Environment;
 import org.springframework.core.type.AnnotatedTypeMetadata;
+import org.springframework.scheduling.annotation.AbstractAsyncConfiguration;
+import org.springframework.scheduling.annotation.AsyncAnnotationBeanPostProcessor;
 import org.springframework.scheduling.annotation.AsyncConfigurer;
 import org.springframework.scheduling.annotation.EnableAsync;
-import org.springframework.scheduling.config.TaskManagementConfigUtils;
 
 /** Turns {@code @Async} on, and connects it to the pools. */
 @Configuration(proxyBeanMethods = false)
@@ -68,8 +69,7 @@ class AsyncConfiguration {
 	 * proxy that Boot uses elsewhere.
 	 */
 	@Configuration(proxyBeanMethods = false)
-	@ConditionalOnMissingBean(name = { TaskManagementConfigUtils.ASYNC_ANNOTATION_PROCESSOR_BEAN_NAME,
-			TaskManagementConfigUtils.ASYNC_EXECUTION_ASPECT_BEAN_NAME })
+	@ConditionalOnMissingBean({ AsyncAnnotationBeanPostProcessor.class, AbstractAsyncConfiguration.class })
 	@Conditional(Enabling.Wanted.class)
 	static class Enabling {
 

@@ -16,7 +16,7 @@ import org.springframework.beans.factory.BeanFactoryUtils;
 import org.springframework.beans.factory.annotation.BeanFactoryAnnotationUtils;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.core.env.Environment;
-import org.springframework.scheduling.config.TaskManagementConfigUtils;
+import org.springframework.scheduling.annotation.AsyncAnnotationBeanPostProcessor;
 
 /**
  * Checks, without creating a bean, that the names in settings and in {@code @Async} lead
@@ -52,7 +52,7 @@ final class BeanReferences {
 	 * beans are made.
 	 */
 	List<Problem> checkAllAsyncMethods() {
-		if (!beans.containsBean(TaskManagementConfigUtils.ASYNC_ANNOTATION_PROCESSOR_BEAN_NAME)) {
+		if (beans.getBeanNamesForType(AsyncAnnotationBeanPostProcessor.class, true, false).length == 0) {
 			return List.of();
 		}
 		return check(Arrays.stream(beans.getBeanDefinitionNames())
