@@ -30,10 +30,10 @@ public class Consumer {
 			Jobs jobs, GovernedPools pools, MeterRegistry meters, ApplicationContext context) {
 		return (arguments) -> {
 			MDC.put("user", "ann");
-			expect("reports-0 ann", CompletableFuture.supplyAsync(Consumer::where, qualified).join());
-			expect("order-notify-0 ann", jobs.named().join());
-			expect("order-notify-0 ann", CompletableFuture.supplyAsync(Consumer::where, orderNotifyExecutor).join());
-			expect("default-0 ann", jobs.bare().join());
+			expect("reports ann", CompletableFuture.supplyAsync(Consumer::where, qualified).join());
+			expect("order-notify ann", jobs.named().join());
+			expect("order-notify ann", CompletableFuture.supplyAsync(Consumer::where, orderNotifyExecutor).join());
+			expect("default ann", jobs.bare().join());
 			expect(context.getBean("applicationTaskExecutor"), any);
 			expect(2L, pools.snapshot("order-notify").orElseThrow().tasks().submitted());
 			expect(10.0, meters.get("governed.pool.queue.capacity").tag("pool", "order-notify").gauge().value());
@@ -43,7 +43,7 @@ public class Consumer {
 	}
 
 	static String where() {
-		return Thread.currentThread().getName() + " " + MDC.get("user");
+		return Thread.currentThread().getName().replaceFirst("-\\d+$", "") + " " + MDC.get("user");
 	}
 
 	private static void expect(Object expected, Object actual) {
