@@ -15,6 +15,7 @@
 
 	<properties>
 		<hidden.from.tests>org.springframework.boot:spring-boot-health</hidden.from.tests>
+		<test.sources>src/test/java</test.sources>
 	</properties>
 
 	<dependencies>
@@ -48,6 +49,26 @@
 			<artifactId>jspecify</artifactId>
 			<version>1.0.1</version>
 		</dependency>
+		<dependency>
+			<groupId>org.xerial</groupId>
+			<artifactId>sqlite-jdbc</artifactId>
+		</dependency>
+		<dependency>
+			<groupId>com.fasterxml.jackson.core</groupId>
+			<artifactId>jackson-databind</artifactId>
+		</dependency>
+		<dependency>
+			<groupId>com.fasterxml.jackson.datatype</groupId>
+			<artifactId>jackson-datatype-jsr310</artifactId>
+		</dependency>
+		<dependency>
+			<groupId>com.fasterxml.jackson.datatype</groupId>
+			<artifactId>jackson-datatype-jdk8</artifactId>
+		</dependency>
+		<dependency>
+			<groupId>com.fasterxml.jackson.module</groupId>
+			<artifactId>jackson-module-parameter-names</artifactId>
+		</dependency>
 
 		<!-- Boot 4's health API, for the one adapter that is loaded only there. -->
 		<dependency>
@@ -63,8 +84,19 @@
 			</exclusions>
 		</dependency>
 		<dependency>
-			<groupId>com.fasterxml.jackson.core</groupId>
-			<artifactId>jackson-annotations</artifactId>
+			<groupId>tools.jackson.core</groupId>
+			<artifactId>jackson-databind</artifactId>
+			<version>3.1.8</version>
+			<optional>true</optional>
+		</dependency>
+		<dependency>
+			<groupId>org.springframework</groupId>
+			<artifactId>spring-jdbc</artifactId>
+			<optional>true</optional>
+		</dependency>
+		<dependency>
+			<groupId>com.zaxxer</groupId>
+			<artifactId>HikariCP</artifactId>
 			<optional>true</optional>
 		</dependency>
 		<dependency>
@@ -110,6 +142,16 @@
 			<scope>test</scope>
 		</dependency>
 		<dependency>
+			<groupId>org.postgresql</groupId>
+			<artifactId>postgresql</artifactId>
+			<scope>test</scope>
+		</dependency>
+		<dependency>
+			<groupId>org.mariadb.jdbc</groupId>
+			<artifactId>mariadb-java-client</artifactId>
+			<scope>test</scope>
+		</dependency>
+		<dependency>
 			<groupId>io.micrometer</groupId>
 			<artifactId>micrometer-registry-prometheus</artifactId>
 			<scope>test</scope>
@@ -128,6 +170,7 @@
 	</dependencies>
 
 	<build>
+		<testSourceDirectory>${test.sources}</testSourceDirectory>
 		<plugins>
 			<plugin>
 				<artifactId>maven-surefire-plugin</artifactId>
@@ -146,6 +189,60 @@
 				<spring-boot.version>${boot4.version}</spring-boot.version>
 				<hidden.from.tests>none:none</hidden.from.tests>
 			</properties>
+		</profile>
+		<!-- Runs a benchmark from src/jmh; see docs/performance.md -->
+		<profile>
+			<id>bench</id>
+			<properties>
+				<bench.args/>
+				<test.sources>src/jmh/java</test.sources>
+			</properties>
+			<dependencies>
+				<dependency>
+					<groupId>org.openjdk.jmh</groupId>
+					<artifactId>jmh-core</artifactId>
+					<version>1.37</version>
+					<scope>test</scope>
+				</dependency>
+				<dependency>
+					<groupId>com.github.kagkarlsson</groupId>
+					<artifactId>db-scheduler</artifactId>
+					<version>16.7.1</version>
+					<scope>test</scope>
+				</dependency>
+			</dependencies>
+			<build>
+				<directory>${project.basedir}/target/bench</directory>
+				<plugins>
+					<plugin>
+						<artifactId>maven-compiler-plugin</artifactId>
+						<executions>
+							<execution>
+								<id>default-testCompile</id>
+								<configuration>
+									<annotationProcessorPaths>
+										<path>
+											<groupId>org.openjdk.jmh</groupId>
+											<artifactId>jmh-generator-annprocess</artifactId>
+											<version>1.37</version>
+										</path>
+									</annotationProcessorPaths>
+								</configuration>
+							</execution>
+						</executions>
+					</plugin>
+					<plugin>
+						<groupId>org.codehaus.mojo</groupId>
+						<artifactId>exec-maven-plugin</artifactId>
+						<version>3.6.4</version>
+						<configuration>
+							<executable>${java.home}/bin/java</executable>
+							<classpathScope>test</classpathScope>
+							<commandlineArgs>-Xmx256m -cp %classpath io.github.governedpool.bench.${bench}Benchmark ${bench.args}</commandlineArgs>
+						</configuration>
+					</plugin>
+				</plugins>
+			</build>
 		</profile>
 	</profiles>
 </project>

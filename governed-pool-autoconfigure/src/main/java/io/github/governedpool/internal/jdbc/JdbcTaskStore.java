@@ -1,0 +1,269 @@
+package io.github.governedpool.internal.jdbc;
+
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Lists;
+import com.google.common.primitives.Ints;
+import io.github.governedpool.store.StoredTask;
+import io.github.governedpool.store.TaskStore;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The store as one table. {@code due_at} says when a row may next be claimed: now for a
+ * new task, the end of the lease for a claimed one, the end of the backoff for a failed
+ * one, and never (null) for a dead one. So one index serves every claim.
+ */
+public final class JdbcTaskStore implements TaskStore, AutoCloseable {
+
+	private static final int ROWS_PER_STATEMENT = 500;
+
+	private static final int BYTES_PER_STATEMENT = 1 << 20;
+
+	private final Database database;
+
+	private final String application;
+
+	private final String now;
+
+	private final String isLeased;
+
+	private final ClaimCursors cursors = new ClaimCursors();
+
+	/** Takes over the database, and closes it if the schema is not right. */
+	public JdbcTaskStore(Database database, String application, boolean mayCreateSchema) {
+		this.database = database;
+		this.application = application;
+		this.now = database.dialect.now;
+		this.isLeased = "(owner is not null and due_at > " + now + ")";
+		try {
+			Schema.prepare(database, mayCreateSchema);
+		}
+		catch (RuntimeException ex) {
+			database.close();
+			throw ex;
+		}
+	}
+
+	@Override
+	public void add(List<Placement> tasks) {
+		int largest = tasks.stream().mapToInt((placed) -> placed.task().size()).max().orElse(0);
+		List<List<Placement>> chunks = Lists.partition(tasks,
+				Ints.constrainToRange(BYTES_PER_STATEMENT / (largest + 1), 1, ROWS_PER_STATEMENT));
+		if (chunks.size() == 1) {
+			database.write((sql) -> insert(sql, tasks));
+			return;
+		}
+		database.transaction((sql) -> {
+			for (List<Placement> chunk : chunks) {
+				insert(sql, chunk);
+			}
+			return true;
+		});
+	}
+
+	@Override
+	public boolean addInTransaction(StoredTask task) {
+		Connection callers = database.callersTransaction();
+		if (callers == null) {
+			return false;
+		}
+		try {
+			insert(new Sql(callers), List.of(Placement.due(task)));
+			return true;
+		}
+		catch (SQLException ex) {
+			throw Database.failure(ex);
+		}
+	}
+
+	private int insert(Sql sql, List<Placement> tasks) throws SQLException {
+		List<@Nullable Object> values = new ArrayList<>();
+		for (Placement placed : tasks) {
+			StoredTask task = placed.task();
+			Collections.addAll(values, task.id(), application, task.name(), task.pool(), task.arguments(),
+					task.context(), task.submittedAt().toEpochMilli(), task.attempts(), task.lastError(),
+					placed.owner(), delay(placed));
+		}
+		String row = "(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, " + now + " + ?)";
+		return sql.update(
+				"insert into governed_task (id, application, name, pool, arguments, context, submitted_at, attempts, last_error, owner, due_at) values "
+						+ String.join(", ", Collections.nCopies(tasks.size(), row)) + database.dialect.ignoreDuplicates,
+				values);
+	}
+
+	/** Adding null to the clock gives the null that marks a dead task. */
+	private static @Nullable Long delay(Placement placed) {
+		return (placed.task().state() == StoredTask.State.DEAD) ? null : placed.delay().toMillis();
+	}
+
+	@Override
+	public List<StoredTask> claim(Claim claim, String owner, Duration lease) {
+		return database.transaction((sql) -> {
+			List<Due> due = findDue(sql, claim, cursors.start(claim));
+			List<String> ids = new ArrayList<>();
+			for (long bytes = 0; ids.size() < due.size() && (ids.isEmpty() || bytes < claim.maxBytes());) {
+				bytes += due.get(ids.size()).size();
+				ids.add(due.get(ids.size()).id());
+			}
+			if (ids.isEmpty()) {
+				return List.of();
+			}
+			cursors.reached(claim, (due.size() < claim.limit()) ? 0 : due.get(ids.size() - 1).at());
+			sql.update(
+					"update governed_task set owner = ?, due_at = " + now + " + ? where id in " + Sql.marks(ids.size()),
+					concat(ids, owner, lease.toMillis()));
+			return sql.query(select(true) + " where id in " + Sql.marks(ids.size()) + " order by id", ids,
+					JdbcTaskStore::task);
+		});
+	}
+
+	/** Reads sizes only, so that a batch of huge payloads is never in memory at once. */
+	private List<Due> findDue(Sql sql, Claim claim, long from) throws SQLException {
+		List<Due> due = sql.query(
+				"select id, due_at, octet_length(arguments) + octet_length(context) from governed_task where application = ? and name = ? and pool = ? and due_at between ? and "
+						+ now + " order by due_at limit ?" + database.dialect.skipLocked,
+				List.of(application, claim.name(), claim.pool(), from, Math.min(claim.limit(), ROWS_PER_STATEMENT)),
+				(row) -> new Due(row.getString(1), row.getLong(2), row.getLong(3)));
+		return (due.isEmpty() && from > 0) ? findDue(sql, claim, 0) : due;
+	}
+
+	@Override
+	public Set<String> renew(Collection<String> ids, String owner, Duration lease) {
+		return database.transaction((sql) -> {
+			Set<String> kept = new HashSet<>();
+			for (List<String> chunk : Iterables.partition(ids, ROWS_PER_STATEMENT)) {
+				String owned = " where owner = ? and id in " + Sql.marks(chunk.size());
+				sql.update("update governed_task set due_at = " + now + " + ?" + owned,
+						concat(chunk, lease.toMillis(), owner));
+				kept.addAll(sql.query("select id from governed_task" + owned, concat(chunk, owner),
+						(row) -> row.getString(1)));
+			}
+			return kept;
+		});
+	}
+
+	@Override
+	public int complete(Collection<String> ids, String owner) {
+		return deleteWhere("owner = ?", owner, ids);
+	}
+
+	/**
+	 * The concatenation keeps the database from choosing the index on this column over
+	 * the primary key.
+	 */
+	@Override
+	public int delete(Collection<String> ids) {
+		return deleteWhere("concat(application, '') = ?", application, ids);
+	}
+
+	private int deleteWhere(String condition, String value, Collection<String> ids) {
+		return database.transaction((sql) -> {
+			int deleted = 0;
+			for (List<String> chunk : Iterables.partition(ids, ROWS_PER_STATEMENT)) {
+				deleted += sql.update(
+						"delete from governed_task where " + condition + " and id in " + Sql.marks(chunk.size()),
+						concat(chunk, value));
+			}
+			return deleted;
+		});
+	}
+
+	@Override
+	public void release(List<Placement> tasks, String owner) {
+		database.transaction((sql) -> {
+			for (Placement placed : tasks) {
+				StoredTask task = placed.task();
+				sql.update(
+						"update governed_task set owner = null, attempts = ?, last_error = ?, due_at = " + now
+								+ " + ? where id = ? and owner = ?",
+						Arrays.asList(task.attempts(), task.lastError(), delay(placed), task.id(), owner));
+			}
+			return true;
+		});
+	}
+
+	@Override
+	public List<Group> summary() {
+		return database.read((sql) -> sql.query("select name, pool, count(*), count(due_at), count(case when "
+				+ isLeased
+				+ " then 1 end), min(case when due_at is not null then submitted_at end) from governed_task where application = ? group by name, pool order by name, pool",
+				List.of(application), (row) -> {
+					long alive = row.getLong(4);
+					return new Group(row.getString(1), row.getString(2), alive - row.getLong(5), row.getLong(5),
+							row.getLong(3) - alive, (alive > 0) ? Instant.ofEpochMilli(row.getLong(6)) : null);
+				}));
+	}
+
+	@Override
+	public List<StoredTask> list(Query query) {
+		StringBuilder statement = new StringBuilder(
+				select(query.payloads()) + " where concat(application, '') = ? and id > ?");
+		List<Object> values = new ArrayList<>(List.of(application, query.after()));
+		if (query.name() != null) {
+			statement.append(" and name = ?");
+			values.add(query.name());
+		}
+		if (query.state() != null) {
+			statement.append(" and ").append(state()).append(" = ?");
+			values.add(query.state().name());
+		}
+		values.add(query.limit());
+		return database.read((sql) -> sql.query(statement + " order by id limit ?", values, JdbcTaskStore::task));
+	}
+
+	@Override
+	public boolean retry(String id) {
+		return retryWhere("id = ? and not " + isLeased, id) > 0;
+	}
+
+	@Override
+	public int retryDead(String name) {
+		return retryWhere("name = ? and due_at is null", name);
+	}
+
+	private int retryWhere(String condition, String value) {
+		return database.write((sql) -> sql.update("update governed_task set owner = null, attempts = 0, due_at = " + now
+				+ " where application = ? and " + condition, List.of(application, value)));
+	}
+
+	@Override
+	public void close() {
+		database.close();
+	}
+
+	private String select(boolean payloads) {
+		return "select id, name, pool, " + (payloads ? "arguments, context" : "'', ''")
+				+ ", submitted_at, attempts, last_error, " + state() + " from governed_task";
+	}
+
+	private String state() {
+		return "case when due_at is null then 'DEAD' when " + isLeased + " then 'LEASED' else 'WAITING' end";
+	}
+
+	private static StoredTask task(ResultSet row) throws SQLException {
+		return new StoredTask(row.getString(1), row.getString(2), row.getString(3), row.getString(4), row.getString(5),
+				Instant.ofEpochMilli(row.getLong(6)), row.getInt(7), row.getString(8),
+				StoredTask.State.valueOf(row.getString(9)));
+	}
+
+	private static List<Object> concat(List<String> ids, Object... before) {
+		return ImmutableList.builder().add(before).addAll(ids).build();
+	}
+
+	private record Due(String id, long at, long size) {
+	}
+
+}

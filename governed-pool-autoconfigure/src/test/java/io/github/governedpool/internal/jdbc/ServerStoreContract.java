@@ -1,0 +1,95 @@
+package io.github.governedpool.internal.jdbc;
+
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.List;
+
+import com.zaxxer.hikari.HikariDataSource;
+import io.github.governedpool.TestDatabase;
+import io.github.governedpool.store.StoredTask;
+import io.github.governedpool.store.TaskStore;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+import org.springframework.boot.jdbc.DataSourceBuilder;
+import org.springframework.jdbc.datasource.DataSourceTransactionManager;
+import org.springframework.jdbc.datasource.SimpleDriverDataSource;
+import org.springframework.transaction.support.TransactionTemplate;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+/** The contract, and what a store in the application's own database must do besides. */
+abstract class ServerStoreContract extends TaskStoreContract {
+
+	private final Dialect dialect;
+
+	private final TestDatabase server;
+
+	private HikariDataSource applications;
+
+	ServerStoreContract(TestDatabase server, Dialect dialect) {
+		this.server = server;
+		this.dialect = dialect;
+	}
+
+	@BeforeEach
+	void createDatabase() {
+		applications = TestDatabase.connect(server.create());
+		applications.setAutoCommit(false);
+		assertThat(Dialect.ofServer(applications)).contains(dialect);
+	}
+
+	@AfterEach
+	void disconnect() {
+		if (applications != null) {
+			applications.close();
+		}
+	}
+
+	@Override
+	Database connect() {
+		return new ServerDatabase(dialect, applications);
+	}
+
+	@Test
+	void writesNeedNoneOfTheApplicationsConnections() throws SQLException {
+		try (Connection a = applications.getConnection();
+				Connection b = applications.getConnection();
+				Connection c = applications.getConnection();
+				Connection d = applications.getConnection()) {
+			open("shop").add(List.of(TaskStore.Placement.due(task(1))));
+			assertThat(all(open("shop"))).hasSize(1);
+		}
+	}
+
+	@Test
+	void aDataSourceThatIsNotHikariIsCopiedToo() {
+		try (JdbcTaskStore store = new JdbcTaskStore(new ServerDatabase(dialect,
+				DataSourceBuilder.create().type(SimpleDriverDataSource.class).url(applications.getJdbcUrl()).build()),
+				"shop", true)) {
+			store.add(List.of(TaskStore.Placement.due(task(1))));
+			assertThat(claim(store, "me", Duration.ofMinutes(1))).hasSize(1);
+		}
+	}
+
+	@Test
+	void aRowCommitsOrRollsBackWithTheCallersTransaction() {
+		TaskStore store = open("shop");
+		TransactionTemplate transactions = new TransactionTemplate(new DataSourceTransactionManager(applications));
+		assertThat(store.addInTransaction(task(0))).isFalse();
+		transactions.executeWithoutResult((status) -> {
+			assertThat(store.addInTransaction(task(1))).isTrue();
+			assertThat(claim(store, "me", Duration.ofMinutes(1))).isEmpty();
+		});
+		transactions.executeWithoutResult((status) -> {
+			store.addInTransaction(task(2));
+			status.setRollbackOnly();
+		});
+		transactions.setReadOnly(true);
+		transactions.executeWithoutResult((status) -> assertThat(store.addInTransaction(task(3))).isFalse());
+		assertThat(all(store)).extracting(StoredTask::id).containsExactly(id(1));
+	}
+
+}
