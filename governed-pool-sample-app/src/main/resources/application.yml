@@ -6,8 +6,10 @@ governed:
     order-notify:
       core-size: 2
       max-size: 4
-      queue-capacity: 1000
-      rejection: caller-runs
+      queue-capacity: 100
+  store:
+    # Under target, because the orders themselves are only in memory.
+    path: target/tasks.db
 
 sample:
   risk-latency: 50ms
@@ -26,7 +28,7 @@ management:
   endpoints:
     web:
       exposure:
-        include: health, governedpools, metrics, prometheus
+        include: health, governedpools, governedtasks, metrics, prometheus
   endpoint:
     health:
       show-details: always

@@ -28,8 +28,10 @@ class ArchitectureTests {
 	 * all, and none may use it.
 	 */
 	private static final Map<String, List<String>> MAY_USE = Map.of("", List.of(), ".internal.context", List.of(),
-			".internal.pool", List.of(".internal.context"), ".internal.async", List.of(".internal.pool"),
-			".internal.alert", List.of(), ".internal.observe", List.of(".internal.pool"));
+			".internal.pool", List.of(".internal.context"), ".store", List.of(), ".internal.jdbc", List.of(".store"),
+			".internal.replay", List.of(".store", ".internal.pool", ".internal.context"), ".internal.async",
+			List.of(".internal.pool", ".internal.replay"), ".internal.alert", List.of(), ".internal.observe",
+			List.of(".store", ".internal.pool", ".internal.replay"));
 
 	@Test
 	void everyPackageHasARule() {

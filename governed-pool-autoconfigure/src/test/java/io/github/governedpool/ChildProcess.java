@@ -56,6 +56,10 @@ public final class ChildProcess implements AutoCloseable {
 			.orElseThrow(() -> new AssertionError("No " + regex + " in:\n" + output()));
 	}
 
+	public long pid() {
+		return process.pid();
+	}
+
 	public void sigterm() {
 		process.destroy();
 	}

@@ -2,10 +2,10 @@ package io.github.governedpool.autoconfigure;
 
 import java.util.concurrent.Executor;
 
-import io.github.governedpool.autoconfigure.settings.InvalidSettingsException;
 import io.github.governedpool.autoconfigure.settings.Settings;
 import io.github.governedpool.internal.async.AsyncProxyPostProcessor;
 import io.github.governedpool.internal.async.AsyncRouting;
+import io.github.governedpool.internal.async.ReplayableMethods;
 import io.github.governedpool.internal.pool.CallLabels;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -21,7 +21,6 @@ import org.springframework.context.annotation.Conditional;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Role;
 import org.springframework.core.env.ConfigurableEnvironment;
-import org.springframework.core.env.Environment;
 import org.springframework.core.type.AnnotatedTypeMetadata;
 import org.springframework.scheduling.annotation.AbstractAsyncConfiguration;
 import org.springframework.scheduling.annotation.AsyncAnnotationBeanPostProcessor;
@@ -51,11 +50,15 @@ class AsyncConfiguration {
 	}
 
 	@Bean
+	@Role(BeanDefinition.ROLE_INFRASTRUCTURE)
+	static ReplayableMethods governedReplayableMethods(AsyncRouting routing, ConfigurableListableBeanFactory beans) {
+		return new ReplayableMethods(beans, routing, ReplayConfiguration.REPLAY);
+	}
+
+	@Bean
 	static AsyncProxyPostProcessor governedAsyncProxyPostProcessor(AsyncRouting routing, CallLabels labels,
-			ConfigurableListableBeanFactory beans, Environment environment) {
-		BeanReferences references = new BeanReferences(beans, environment);
-		return new AsyncProxyPostProcessor(routing, labels,
-				(methods) -> InvalidSettingsException.throwIfAny(references.check(methods)));
+			ReplayableMethods replayables) {
+		return new AsyncProxyPostProcessor(routing, labels, replayables);
 	}
 
 	@Bean(CONFIGURER)

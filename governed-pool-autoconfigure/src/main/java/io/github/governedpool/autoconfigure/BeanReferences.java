@@ -11,7 +11,9 @@ import io.github.governedpool.autoconfigure.settings.Problem;
 import io.github.governedpool.autoconfigure.settings.Settings;
 import io.github.governedpool.internal.async.AsyncMethod;
 import io.github.governedpool.internal.pool.PoolSettings;
+import org.jspecify.annotations.Nullable;
 
+import org.springframework.aop.framework.AopProxyUtils;
 import org.springframework.beans.factory.BeanFactoryUtils;
 import org.springframework.beans.factory.annotation.BeanFactoryAnnotationUtils;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
@@ -33,7 +35,11 @@ final class BeanReferences {
 		this.environment = environment;
 	}
 
-	List<Problem> checkHandlers(Settings settings) {
+	List<Problem> check(Settings settings) {
+		return Stream.concat(checkHandlers(settings).stream(), checkExecutors(asyncMethods(beans)).stream()).toList();
+	}
+
+	private List<Problem> checkHandlers(Settings settings) {
 		List<Problem> problems = new ArrayList<>();
 		for (PoolSettings pool : settings.pools()) {
 			String handler = pool.rejectionHandler();
@@ -48,23 +54,31 @@ final class BeanReferences {
 	}
 
 	/**
-	 * Checks the classes that bean definitions reveal. The rest are checked as their
-	 * beans are made.
+	 * Returns a bean's own class, from behind any proxy if it exists, and else as far as
+	 * its definition reveals it.
 	 */
-	List<Problem> checkAllAsyncMethods() {
+	static @Nullable Class<?> classOf(ConfigurableListableBeanFactory beans, String name) {
+		if (beans.getBeanDefinition(name).isAbstract()) {
+			return null;
+		}
+		Object bean = beans.getSingleton(name);
+		return (bean != null) ? AopProxyUtils.ultimateTargetClass(bean) : beans.getType(name, false);
+	}
+
+	/** Returns the {@code @Async} methods of the application's beans. */
+	static List<AsyncMethod> asyncMethods(ConfigurableListableBeanFactory beans) {
 		if (beans.getBeanNamesForType(AsyncAnnotationBeanPostProcessor.class, true, false).length == 0) {
 			return List.of();
 		}
-		return check(Arrays.stream(beans.getBeanDefinitionNames())
-			.filter((name) -> !beans.getBeanDefinition(name).isAbstract())
-			.<Class<?>>flatMap((name) -> Stream.ofNullable(beans.getType(name, false)))
+		return Arrays.stream(beans.getBeanDefinitionNames())
+			.<Class<?>>flatMap((name) -> Stream.ofNullable(classOf(beans, name)))
 			.filter((type) -> !type.getName().startsWith("org.springframework."))
 			.distinct()
 			.flatMap((type) -> AsyncMethod.in(type).stream())
-			.toList());
+			.toList();
 	}
 
-	List<Problem> check(List<AsyncMethod> methods) {
+	private List<Problem> checkExecutors(List<AsyncMethod> methods) {
 		List<Problem> problems = new ArrayList<>();
 		for (AsyncMethod method : methods) {
 			String name = environment.resolvePlaceholders(method.executor());

@@ -5,26 +5,29 @@ import io.github.governedpool.autoconfigure.settings.Settings;
 import io.github.governedpool.internal.observe.Boot3Health;
 import io.github.governedpool.internal.observe.Boot4Health;
 import io.github.governedpool.internal.observe.PoolMeters;
+import io.github.governedpool.internal.observe.PoolViews;
 import io.github.governedpool.internal.observe.PoolsEndpoint;
 import io.github.governedpool.internal.observe.StatusLog;
+import io.github.governedpool.internal.observe.StoreMeters;
+import io.github.governedpool.internal.observe.StoreViews;
+import io.github.governedpool.internal.observe.TasksEndpoint;
 import io.github.governedpool.internal.pool.ThreadSource;
+import io.github.governedpool.internal.replay.Replay;
 
 import org.springframework.boot.actuate.autoconfigure.endpoint.condition.ConditionalOnAvailableEndpoint;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
-import org.springframework.boot.autoconfigure.condition.ConditionalOnExpression;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingClass;
 import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.ConditionContext;
+import org.springframework.context.annotation.Conditional;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Lazy;
+import org.springframework.core.env.Environment;
+import org.springframework.core.type.AnnotatedTypeMetadata;
 
 /** Shows the pools on the actuator and in the log. */
 @Configuration(proxyBeanMethods = false)
 class ObservationConfiguration {
-
-	/**
-	 * What {@code @ConditionalOnEnabledHealthIndicator} tests. That annotation has
-	 * another package in each Boot line.
-	 */
-	private static final String HEALTH_ENABLED = "${management.health.governedpools.enabled:${management.health.defaults.enabled:true}}";
 
 	/** Boot binds this to every registry, if there is one. */
 	@Bean
@@ -41,6 +44,17 @@ class ObservationConfiguration {
 	}
 
 	@Bean
+	@ConditionalOnAvailableEndpoint
+	TasksEndpoint governedTasksEndpoint(Replay replay, Settings settings) {
+		return new TasksEndpoint(replay, settings.properties().store().showPayloads());
+	}
+
+	@Bean
+	StoreMeters governedStoreMeters(Replay replay) {
+		return new StoreMeters(replay);
+	}
+
+	@Bean
 	@Lazy(false)
 	StatusLog governedStatusLog(GovernedPools pools, Settings settings, ThreadSource threads) {
 		return new StatusLog(pools, settings.properties().statusInterval(), threads.daemons("status"));
@@ -48,24 +62,50 @@ class ObservationConfiguration {
 
 	@Configuration(proxyBeanMethods = false)
 	@ConditionalOnClass(name = "org.springframework.boot.actuate.health.HealthIndicator")
-	@ConditionalOnExpression(HEALTH_ENABLED)
+	@Conditional(HealthEnabled.class)
 	static class OnBoot3 {
 
 		@Bean
 		Boot3Health governedPoolsHealthIndicator(GovernedPools pools) {
-			return new Boot3Health(pools);
+			return new Boot3Health(() -> PoolViews.healthDetails(pools));
+		}
+
+		@Bean
+		Boot3Health governedStoreHealthIndicator(Replay replay) {
+			return new Boot3Health(() -> StoreViews.healthDetails(replay));
 		}
 
 	}
 
 	@Configuration(proxyBeanMethods = false)
 	@ConditionalOnClass(name = "org.springframework.boot.health.contributor.HealthIndicator")
-	@ConditionalOnExpression(HEALTH_ENABLED)
+	@ConditionalOnMissingClass("org.springframework.boot.actuate.health.HealthIndicator")
+	@Conditional(HealthEnabled.class)
 	static class OnBoot4 {
 
 		@Bean
 		Boot4Health governedPoolsHealthIndicator(GovernedPools pools) {
-			return new Boot4Health(pools);
+			return new Boot4Health(() -> PoolViews.healthDetails(pools));
+		}
+
+		@Bean
+		Boot4Health governedStoreHealthIndicator(Replay replay) {
+			return new Boot4Health(() -> StoreViews.healthDetails(replay));
+		}
+
+	}
+
+	/**
+	 * What {@code @ConditionalOnEnabledHealthIndicator} tests. That annotation has
+	 * another package in each Boot line.
+	 */
+	static class HealthEnabled implements org.springframework.context.annotation.Condition {
+
+		@Override
+		public boolean matches(ConditionContext context, AnnotatedTypeMetadata metadata) {
+			Environment environment = context.getEnvironment();
+			return environment.getProperty("management.health.governedpools.enabled", Boolean.class,
+					environment.getProperty("management.health.defaults.enabled", Boolean.class, true));
 		}
 
 	}

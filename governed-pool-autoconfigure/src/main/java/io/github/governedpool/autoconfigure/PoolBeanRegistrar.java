@@ -56,9 +56,11 @@ final class PoolBeanRegistrar implements BeanDefinitionRegistryPostProcessor {
 			// A later auto-configuration brought its own, and Spring allows only one.
 			beans.removeBeanDefinition(AsyncConfiguration.CONFIGURER);
 		}
-		BeanReferences references = new BeanReferences(beans, environment);
-		problems.addAll(references.checkHandlers(settings));
-		problems.addAll(references.checkAllAsyncMethods());
+		if (!problems.isEmpty()) {
+			// On their own these are judged later, since a bean may yet be registered by
+			// hand.
+			problems.addAll(new BeanReferences(beans, environment).check(settings));
+		}
 		InvalidSettingsException.throwIfAny(problems);
 	}
 
@@ -105,7 +107,8 @@ final class PoolBeanRegistrar implements BeanDefinitionRegistryPostProcessor {
 	}
 
 	static boolean isPool(ConfigurableListableBeanFactory beans, String name) {
-		return beans.containsLocalBean(name) && beans.getType(name, false) == GovernedExecutor.class;
+		Class<?> type = beans.containsLocalBean(name) ? beans.getType(name, false) : null;
+		return type != null && GovernedExecutor.class.isAssignableFrom(type);
 	}
 
 	/**

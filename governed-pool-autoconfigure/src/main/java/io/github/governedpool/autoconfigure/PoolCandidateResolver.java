@@ -1,12 +1,13 @@
 package io.github.governedpool.autoconfigure;
 
 import java.lang.reflect.Field;
-import java.util.Arrays;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.Executor;
+import java.util.stream.Stream;
 
+import io.github.governedpool.autoconfigure.settings.Settings;
 import io.github.governedpool.internal.pool.GovernedExecutor;
 import io.github.governedpool.internal.pool.PoolSettings;
 import org.jspecify.annotations.Nullable;
@@ -37,17 +38,23 @@ final class PoolCandidateResolver implements AutowireCandidateResolver {
 	/** Bean names, by the ids of the names that ask for them. */
 	private final Map<String, String> pools = new HashMap<>();
 
-	private PoolCandidateResolver(DefaultListableBeanFactory beans, AutowireCandidateResolver springs) {
+	private PoolCandidateResolver(DefaultListableBeanFactory beans, AutowireCandidateResolver springs,
+			Settings settings) {
 		this.beans = beans;
 		this.springs = springs;
-		for (String bean : beans.getBeanNamesForType(GovernedExecutor.class, true, false)) {
-			pools.put(PoolSettings.id(bean), bean);
-			Arrays.stream(beans.getAliases(bean)).forEach((alias) -> pools.put(PoolSettings.id(alias), bean));
+		// By name and not by type, so that a test's mock of a pool is found too.
+		for (PoolSettings pool : settings.pools()) {
+			String bean = beans.canonicalName(pool.name());
+			if (beans.containsBeanDefinition(bean)) {
+				Stream.concat(Stream.of(bean), Stream.of(beans.getAliases(bean)))
+					.forEach((name) -> pools.put(PoolSettings.id(name), bean));
+			}
 		}
 	}
 
-	static void install(DefaultListableBeanFactory beans) {
-		beans.setAutowireCandidateResolver(new PoolCandidateResolver(beans, beans.getAutowireCandidateResolver()));
+	static void install(DefaultListableBeanFactory beans, Settings settings) {
+		beans.setAutowireCandidateResolver(
+				new PoolCandidateResolver(beans, beans.getAutowireCandidateResolver(), settings));
 	}
 
 	@Override

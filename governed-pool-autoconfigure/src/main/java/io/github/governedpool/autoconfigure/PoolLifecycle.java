@@ -1,17 +1,18 @@
 package io.github.governedpool.autoconfigure;
 
-import java.time.Duration;
 import java.util.List;
 
+import io.github.governedpool.autoconfigure.settings.Settings;
 import io.github.governedpool.internal.alert.Alerts;
 import io.github.governedpool.internal.pool.Drain;
 import io.github.governedpool.internal.pool.Pool;
+import io.github.governedpool.internal.replay.Replay;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 import org.springframework.beans.factory.SmartInitializingSingleton;
-import org.springframework.context.ApplicationContext;
 import org.springframework.context.ApplicationListener;
+import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.SmartLifecycle;
 import org.springframework.context.event.ContextClosedEvent;
 
@@ -27,29 +28,35 @@ final class PoolLifecycle
 
 	private static final Logger logger = LoggerFactory.getLogger(PoolLifecycle.class);
 
-	private final ApplicationContext context;
+	private final ConfigurableApplicationContext context;
 
 	private final List<Pool> pools;
 
 	private final Drain drain;
 
-	private final Duration timeout;
+	private final Settings settings;
+
+	private final PoolRegistry registry;
 
 	private final Alerts alerts;
 
-	private volatile boolean closing;
+	private final Replay replay;
 
-	PoolLifecycle(ApplicationContext context, PoolRegistry registry, Duration timeout, Alerts alerts) {
+	PoolLifecycle(ConfigurableApplicationContext context, PoolRegistry registry, Settings settings, Alerts alerts,
+			Replay replay) {
 		this.context = context;
 		this.pools = registry.pools();
 		this.drain = registry.drain();
-		this.timeout = timeout;
+		this.settings = settings;
+		this.registry = registry;
 		this.alerts = alerts;
+		this.replay = replay;
 	}
 
 	@Override
 	public void afterSingletonsInstantiated() {
 		pools.forEach((pool) -> logger.info("Pool '{}': {}", pool.name(), pool.settings().describe()));
+		registry.started();
 		alerts.start();
 	}
 
@@ -57,7 +64,8 @@ final class PoolLifecycle
 	public void onApplicationEvent(ContextClosedEvent event) {
 		// The events of child contexts arrive here too.
 		if (event.getApplicationContext().equals(context)) {
-			closing = true;
+
+			replay.stopClaiming();
 		}
 	}
 
@@ -78,8 +86,10 @@ final class PoolLifecycle
 
 	@Override
 	public void stop() {
-		if (closing) {
-			drain.run(timeout);
+		if (context.isClosed()) {
+			replay.stopClaiming();
+			drain.run(settings.shutdownTimeout(), settings::staysOpenAfterDrain);
+			replay.handBack();
 			alerts.flush();
 		}
 	}

@@ -6,23 +6,21 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.function.Supplier;
 
 import com.google.common.base.Ticker;
 import io.github.governedpool.GovernedPools;
 import io.github.governedpool.PoolSnapshot;
 import io.github.governedpool.RejectionHandler;
-import io.github.governedpool.internal.context.Propagation;
-import io.github.governedpool.internal.pool.CallLabels;
+import io.github.governedpool.autoconfigure.settings.Settings;
+import io.github.governedpool.internal.pool.CustodyDesk;
 import io.github.governedpool.internal.pool.Drain;
 import io.github.governedpool.internal.pool.GovernedExecutor;
 import io.github.governedpool.internal.pool.Pool;
 import io.github.governedpool.internal.pool.PoolServices;
 import io.github.governedpool.internal.pool.PoolSettings;
+import io.github.governedpool.internal.pool.SubmissionServices;
 import io.github.governedpool.internal.pool.Submissions;
 import io.github.governedpool.internal.pool.ThreadSource;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.beans.factory.DisposableBean;
@@ -36,8 +34,6 @@ import static com.google.common.base.Preconditions.checkArgument;
  */
 public final class PoolRegistry implements GovernedPools, DisposableBean {
 
-	private static final Logger logger = LoggerFactory.getLogger(PoolRegistry.class);
-
 	private final Map<String, Member> members = new LinkedHashMap<>();
 
 	private final List<Runnable> newFigureListeners = new CopyOnWriteArrayList<>();
@@ -46,15 +42,17 @@ public final class PoolRegistry implements GovernedPools, DisposableBean {
 
 	private final Drain drain;
 
-	PoolRegistry(List<PoolSettings> settings, Supplier<Propagation> propagation, CallLabels labels,
-			ThreadSource threads, BeanFactory beans) {
+	private final Duration shutdownTimeout;
+
+	PoolRegistry(Settings settings, SubmissionServices submissions, ThreadSource threads, BeanFactory beans) {
 		this.beans = beans;
+		this.shutdownTimeout = settings.shutdownTimeout();
 		PoolServices services = new PoolServices(Ticker.systemTicker(), threads::workers,
 				(name) -> beans.getBean(name, RejectionHandler.class), () -> newFigureListeners.forEach(Runnable::run));
-		for (PoolSettings each : settings) {
+		for (PoolSettings each : settings.pools()) {
 			Pool pool = new Pool(each, services);
 			members.put(PoolSettings.id(each.name()),
-					new Member(pool, new GovernedExecutor(new Submissions(pool, propagation, labels), threads)));
+					new Member(pool, new GovernedExecutor(new Submissions(pool, submissions), threads)));
 		}
 		this.drain = new Drain(pools(), threads);
 	}
@@ -72,15 +70,10 @@ public final class PoolRegistry implements GovernedPools, DisposableBean {
 	 */
 	public GovernedExecutor applicationTaskExecutor(String pool) {
 		GovernedExecutor executor = executor(pool);
-		beans.getBeanProvider(ThreadPoolTaskExecutorCustomizer.class).orderedStream().forEach((customizer) -> {
-			try {
-				customizer.customize(executor);
-			}
-			catch (UnsupportedOperationException | IllegalArgumentException ex) {
-				logger.warn("The customizer {} was applied only in part. {}", customizer.getClass().getName(),
-						ex.getMessage());
-			}
-		});
+		executor.tolerateUnsupportedSetters(true);
+		beans.getBeanProvider(ThreadPoolTaskExecutorCustomizer.class)
+			.orderedStream()
+			.forEach((customizer) -> customizer.customize(executor));
 		return executor;
 	}
 
@@ -95,16 +88,28 @@ public final class PoolRegistry implements GovernedPools, DisposableBean {
 	}
 
 	/**
-	 * The pools are still undrained here only if start-up failed, and then the beans that
-	 * tasks need are going away.
+	 * Ends a pool that stayed open after the drain. If there was no drain, start-up has
+	 * failed, and nothing is waited for.
 	 */
 	@Override
 	public void destroy() {
-		drain.run(Duration.ZERO);
+		drain.run(drain.hasRun() ? shutdownTimeout : Duration.ZERO, (pool) -> false);
+	}
+
+	void started() {
+		executor(Settings.DEFAULT_POOL).tolerateUnsupportedSetters(false);
 	}
 
 	Drain drain() {
 		return drain;
+	}
+
+	/**
+	 * Returns the way into a pool for stored tasks, or into the default pool if that one
+	 * is no longer declared.
+	 */
+	CustodyDesk custodyDesk(String pool) {
+		return executor(members.containsKey(PoolSettings.id(pool)) ? pool : Settings.DEFAULT_POOL).custodyDesk();
 	}
 
 	List<Pool> pools() {

@@ -8,6 +8,7 @@ import io.github.governedpool.Http;
 import io.github.governedpool.PoolSnapshot;
 
 import org.springframework.boot.autoconfigure.AutoConfigurations;
+import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.boot.autoconfigure.aop.AopAutoConfiguration;
 import org.springframework.boot.autoconfigure.context.PropertyPlaceholderAutoConfiguration;
 import org.springframework.boot.autoconfigure.task.TaskExecutionAutoConfiguration;
@@ -34,7 +35,15 @@ final class Apps {
 
 	/** Starts a whole application with a web server on a free loopback port. */
 	static ConfigurableApplicationContext web(Class<?> application, String... properties) {
-		return new SpringApplicationBuilder(application)
+		return web(builder(application), properties);
+	}
+
+	static SpringApplicationBuilder builder(Class<?>... sources) {
+		return new SpringApplicationBuilder(sources);
+	}
+
+	static ConfigurableApplicationContext web(SpringApplicationBuilder application, String... properties) {
+		return application
 			.properties("server.address=127.0.0.1", "server.port=0", "spring.main.banner-mode=off",
 					"management.endpoints.web.exposure.include=*")
 			.properties(properties)
@@ -55,6 +64,11 @@ final class Apps {
 
 	static String threadOf(Executor executor) {
 		return CompletableFuture.supplyAsync(() -> Thread.currentThread().getName(), executor).join();
+	}
+
+	@EnableAutoConfiguration
+	static class Everything {
+
 	}
 
 }

@@ -10,9 +10,12 @@ import jakarta.annotation.Resource;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 
+import org.springframework.aop.framework.autoproxy.BeanNameAutoProxyCreator;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.beans.factory.annotation.Qualifier;
+import org.springframework.beans.factory.support.BeanDefinitionRegistry;
+import org.springframework.beans.factory.support.RootBeanDefinition;
 import org.springframework.boot.WebApplicationType;
 import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.boot.task.ThreadPoolTaskExecutorCustomizer;
@@ -20,6 +23,7 @@ import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.context.ApplicationContext;
+import org.springframework.core.task.SyncTaskExecutor;
 import org.springframework.core.task.TaskExecutor;
 import org.springframework.scheduling.annotation.Async;
 import org.springframework.scheduling.concurrent.ThreadPoolTaskExecutor;
@@ -97,11 +101,47 @@ class InjectionTests {
 
 	@Test
 	void bootsCustomizersApplyToTheDefaultPool() {
-		runner.withBean(ThreadPoolTaskExecutorCustomizer.class, () -> (executor) -> executor.setCorePoolSize(30))
-			.run((context) -> {
-				assertThat(Apps.snapshot(context, "default").coreSize()).isEqualTo(30);
-				assertThat(Apps.snapshot(context, "reports").coreSize()).isOne();
-			});
+		runner.withBean(ThreadPoolTaskExecutorCustomizer.class, () -> (executor) -> {
+			executor.setAwaitTerminationSeconds(5);
+			executor.setQueueCapacity(Integer.MAX_VALUE);
+			executor.setCorePoolSize(30);
+		}).run((context) -> {
+			assertThat(Apps.snapshot(context, "default").coreSize()).isEqualTo(30);
+			assertThat(Apps.snapshot(context, "reports").coreSize()).isOne();
+		});
+	}
+
+	@Test
+	void aPoolThatIsProxiedOrMockedIsStillFoundByName() {
+		runner.withBean(ByName.class).withBean(BeanNameAutoProxyCreator.class, () -> {
+			BeanNameAutoProxyCreator proxies = new BeanNameAutoProxyCreator();
+			proxies.setBeanNames("order-notify");
+			proxies.setProxyTargetClass(true);
+			return proxies;
+		}).run((context) -> {
+			assertFoundByName(context);
+			assertThat(Apps.threadOf(context.getBean(ByName.class).alias)).startsWith("order-notify-");
+		});
+		runner.withAllowBeanDefinitionOverriding(true)
+			.withBean(ByName.class)
+			.withInitializer(
+					(context) -> context.addBeanFactoryPostProcessor((beans) -> ((BeanDefinitionRegistry) beans)
+						.registerBeanDefinition("order-notify", new RootBeanDefinition(ThreadPoolTaskExecutor.class))))
+			.run(InjectionTests::assertFoundByName);
+	}
+
+	@Test
+	void anExecutorThatIsRegisteredLateSatisfiesAnAsync() {
+		runner.withBean(Mistyped.class)
+			.withInitializer((context) -> context
+				.addBeanFactoryPostProcessor((beans) -> beans.registerSingleton("report", new SyncTaskExecutor())))
+			.run((context) -> assertThat(context).hasNotFailed());
+	}
+
+	@Test
+	void healthCanBeSwitchedOff() {
+		runner.withPropertyValues("management.health.defaults.enabled=off")
+			.run((context) -> assertThat(context).doesNotHaveBean("governedPoolsHealthIndicator"));
 	}
 
 	@Test
@@ -127,7 +167,7 @@ class InjectionTests {
 	@Test
 	void aMistypedAsyncIsFoundEvenWhenTheBeansTypeHidesIt() {
 		runner.withBean(Runnable.class, Mistyped::new)
-			.run((context) -> assertThat(context.getStartupFailure()).rootCause()
+			.run((context) -> assertThat(context.getStartupFailure())
 				.hasMessageContaining("no executor named 'report'"));
 	}
 

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 
@@ -17,9 +18,11 @@ import io.github.governedpool.Http;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
+import org.springframework.beans.factory.DisposableBean;
 import org.springframework.boot.SpringApplication;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
+import org.springframework.context.ApplicationEvent;
 import org.springframework.context.ApplicationListener;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.event.ContextClosedEvent;
@@ -58,22 +61,39 @@ class ShutdownTests {
 
 	@Test
 	void aStoppedContextCanStartAgainAndStillDrainsWhenItCloses() {
-		runner.run((context) -> {
-			ThreadPoolTaskExecutor pool = Apps.pool(context, "work");
-			context.stop();
-			context.start();
-			assertThat(Apps.threadOf(pool)).startsWith("work-");
-			context.stop();
-			Gate gate = new Gate();
-			pool.execute(gate);
-			Future<Integer> queued = pool.submit(() -> 1);
-			CompletableFuture<Void> closed = CompletableFuture.runAsync(context::close);
-			await().during(Duration.ofMillis(100)).until(() -> !closed.isDone());
-			gate.open();
-			closed.join();
-			assertThat(queued.get()).isOne();
-			await().until(pool.getThreadPoolExecutor()::isTerminated);
-		});
+		runner.withInitializer((context) -> context.addApplicationListener(ShutdownTests::failOnClose))
+			.run((context) -> {
+				ThreadPoolTaskExecutor pool = Apps.pool(context, "work");
+				context.stop();
+				context.start();
+				assertThat(Apps.threadOf(pool)).startsWith("work-");
+				context.stop();
+				Gate gate = new Gate();
+				pool.execute(gate);
+				Future<Integer> queued = pool.submit(() -> 1);
+				CompletableFuture<Void> closed = CompletableFuture.runAsync(context::close);
+				await().during(Duration.ofMillis(100)).until(() -> !closed.isDone());
+				gate.open();
+				closed.join();
+				assertThat(queued.get()).isOne();
+				await().until(pool.getThreadPoolExecutor()::isTerminated);
+			});
+	}
+
+	/** Keeps the event from every later listener. */
+	private static void failOnClose(ApplicationEvent event) {
+		if (event instanceof ContextClosedEvent) {
+			throw new IllegalStateException();
+		}
+	}
+
+	@Test
+	void theDefaultPoolTakesLateTasksIfBootsExecutorWasToldTo() {
+		AtomicBoolean ran = new AtomicBoolean();
+		runner.withPropertyValues("spring.task.execution.shutdown.await-termination=true")
+			.withBean(SubmitsWhenDestroyed.class, (Runnable) () -> ran.set(true))
+			.run(ConfigurableApplicationContext::close);
+		assertThat(ran).isTrue();
 	}
 
 	@Test
@@ -92,6 +112,15 @@ class ShutdownTests {
 			assertThat(context).hasFailed();
 			gate.awaitInterrupted(1);
 		});
+	}
+
+	record SubmitsWhenDestroyed(Executor executor, Runnable task) implements DisposableBean {
+
+		@Override
+		public void destroy() {
+			executor.execute(task);
+		}
+
 	}
 
 	static class FailsAfterSubmitting {

@@ -6,8 +6,8 @@ import java.util.stream.IntStream;
 
 import io.github.governedpool.Gate;
 import io.github.governedpool.PoolAlert;
+import io.github.governedpool.internal.observe.PoolMeters;
 import io.micrometer.core.instrument.MeterRegistry;
-import io.micrometer.core.instrument.binder.MeterBinder;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -72,7 +72,7 @@ class WatchingTests {
 		runner.run((context) -> {
 			try (Gate hang = new Gate()) {
 				MeterRegistry registry = new SimpleMeterRegistry();
-				context.getBean(MeterBinder.class).bindTo(registry);
+				context.getBean(PoolMeters.class).bindTo(registry);
 				registry.config().onMeterAdded((meter) -> hang.run());
 				assertThat(Apps.pool(context, "tiny").submit(() -> 1).get()).isOne();
 				hang.awaitEntered(1);

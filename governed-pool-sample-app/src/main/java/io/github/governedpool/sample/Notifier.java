@@ -8,7 +8,8 @@ import org.springframework.scheduling.annotation.Async;
 import org.springframework.stereotype.Component;
 
 /**
- * Tells customers about their orders. Marking the order stands in for sending a message.
+ * Tells customers about their orders. Marking the order stands in for sending a message,
+ * and does no harm if it is done twice.
  */
 @Component
 class Notifier {
@@ -22,6 +23,7 @@ class Notifier {
 	}
 
 	@Async("order-notify")
+	@Replayable("notify-customer")
 	void notifyCustomer(long orderId) {
 		database.sql("update orders set notified = true where id = ?").param(orderId).update();
 		logger.debug("Notified the customer");

@@ -21,7 +21,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 @SpringBootTest(webEnvironment = SpringBootTest.WebEnvironment.RANDOM_PORT,
-		properties = { "governed.pools.orders.core-size=2", "governed.pools.orders.queue-capacity=10" })
+		properties = { "governed.store.path=target/test-${random.uuid}.db", "governed.pools.orders.core-size=2",
+				"governed.pools.orders.queue-capacity=10" })
 class SampleApplicationTests {
 
 	private final HttpClient http = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();

@@ -4,6 +4,7 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 import io.github.governedpool.autoconfigure.settings.Layers.Layer;
 import io.github.governedpool.internal.pool.PoolSettings;
@@ -21,7 +22,8 @@ final class DefaultPool {
 
 	private static final String BOOT = "spring.task.execution";
 
-	private static final int VIRTUAL_THREADS = 1000;
+	/** Stands in where Boot would set no limit on threads. */
+	private static final int MANY_THREADS = 1000;
 
 	private DefaultPool() {
 	}
@@ -44,7 +46,7 @@ final class DefaultPool {
 				&& Runtime.version().feature() >= 21) {
 			values.put("threads", Threads.VIRTUAL);
 			values.put("max-size",
-					finite(boot, "simple.concurrency-limit", 1, Threads.VIRTUAL.limit()).orElse(VIRTUAL_THREADS));
+					finite(boot, "simple.concurrency-limit", 1, Threads.VIRTUAL.limit()).orElse(MANY_THREADS));
 			return new Layer(BOOT + ".simple", bind(values));
 		}
 		Optional<Integer> core = finite(boot, "pool.core-size", 0, Threads.POOLED.limit());
@@ -59,6 +61,20 @@ final class DefaultPool {
 		boot.bind(BOOT + ".pool.allow-core-thread-timeout", Boolean.class)
 			.ifBound((allow) -> values.put("allow-core-thread-timeout", allow));
 		return new Layer(BOOT + ".pool", bind(values));
+	}
+
+	/**
+	 * Boot's executor meets a full queue with more threads, without limit. So a queue
+	 * that the user bounded must not start rejecting at the core size.
+	 */
+	static Layer impliedByBoot(Environment environment) {
+		boolean bounded = finite(Binder.get(environment), "pool.queue-capacity", 0, Integer.MAX_VALUE).isPresent();
+		return new Layer(BOOT + ".pool", bind(bounded ? Map.of("max-size", MANY_THREADS) : Map.of()));
+	}
+
+	static boolean acceptsLateTasks(Environment environment) {
+		return Stream.of(".shutdown.await-termination", ".pool.shutdown.accept-tasks-after-context-close")
+			.anyMatch((name) -> Binder.get(environment).bind(BOOT + name, Boolean.class).orElse(false));
 	}
 
 	private static Optional<Integer> finite(Binder boot, String name, int min, int max) {
@@ -82,7 +98,7 @@ final class DefaultPool {
 				: defaults.rejection();
 		return new PoolProperties(defaults.coreSize(), defaults.maxSize(), defaults.queueCapacity(),
 				defaults.keepAlive(), defaults.allowCoreThreadTimeout(), defaults.threadNamePrefix(), defaults.growth(),
-				defaults.threads(), rejection, defaults.rejectionWait(), null);
+				defaults.threads(), rejection, defaults.rejectionWait(), null, null);
 	}
 
 	private static PoolProperties bind(Map<String, Object> values) {

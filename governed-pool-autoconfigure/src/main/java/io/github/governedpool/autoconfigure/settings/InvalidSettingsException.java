@@ -8,7 +8,7 @@ import com.google.common.base.Joiner;
 /** Stops start-up, with every problem that was found. */
 public final class InvalidSettingsException extends RuntimeException {
 
-	private InvalidSettingsException(List<Problem> problems) {
+	public InvalidSettingsException(List<Problem> problems) {
 		super("Governed Pool found " + problems.size() + ((problems.size() == 1) ? " problem" : " problems")
 				+ " in the application's settings:\n\n" + Joiner.on('\n').join(problems));
 	}

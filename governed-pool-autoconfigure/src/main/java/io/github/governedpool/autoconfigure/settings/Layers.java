@@ -40,6 +40,7 @@ final class Layers {
 		sizes(settings, builtIn);
 		keepAlive(settings, builtIn);
 		rejection(settings);
+		afterCommit(settings);
 		return settings.build();
 	}
 
@@ -83,12 +84,13 @@ final class Layers {
 		boolean coreTimesOut = value(PoolProperties::allowCoreThreadTimeout).orElse(builtIn.allowCoreThreadTimeout());
 		settings.allowCoreThreadTimeout(coreTimesOut);
 		find(PoolProperties::keepAlive, "keep-alive").ifPresent((keepAlive) -> {
-			if (coreTimesOut && keepAlive.value().isZero()) {
+			if (keepAlive.value().isZero() && value(PoolProperties::allowCoreThreadTimeout).orElse(false)) {
 				report(keepAlive, "It cannot be zero when core threads time out",
 						"Give a longer duration, or set allow-core-thread-timeout: false");
 			}
 			else {
-				settings.keepAlive(keepAlive.value());
+				settings.keepAlive(keepAlive.value())
+					.allowCoreThreadTimeout(coreTimesOut && !keepAlive.value().isZero());
 			}
 		});
 	}
@@ -104,6 +106,18 @@ final class Layers {
 			.filter((handler) -> policy.isEmpty() || handler.depth() <= policy.get().depth())
 			.map(Found::value)
 			.ifPresent(settings::rejectionHandler);
+	}
+
+	private void afterCommit(PoolSettings.Builder settings) {
+		find(PoolProperties::afterCommit, "after-commit").filter(Found::value).ifPresent((on) -> {
+			if (value(PoolProperties::queueCapacity).equals(Optional.of(0))) {
+				report(on, "Tasks wait for their commit in the queue, and this pool has none",
+						"Set queue-capacity above 0");
+			}
+			else {
+				settings.afterCommit(true);
+			}
+		});
 	}
 
 	private <T> Optional<T> value(Function<PoolProperties, @Nullable T> setting) {

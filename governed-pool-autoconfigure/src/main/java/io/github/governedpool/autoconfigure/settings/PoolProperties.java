@@ -23,10 +23,11 @@ import org.jspecify.annotations.Nullable;
  * @param rejection What to do with a task for which there is no place.
  * @param rejectionWait How long the 'wait' policy waits before it aborts.
  * @param rejectionHandler Name of a RejectionHandler bean to use in place of a policy.
+ * @param afterCommit Whether a task submitted in a transaction waits until it commits.
  */
 public record PoolProperties(@Range @Nullable Integer coreSize, @Range(min = 1) @Nullable Integer maxSize,
 		@Range(max = PoolSettings.MAX_QUEUE_CAPACITY) @Nullable Integer queueCapacity, @Nullable Duration keepAlive,
 		@Nullable Boolean allowCoreThreadTimeout, @Nullable String threadNamePrefix, @Nullable Growth growth,
 		@Nullable Threads threads, @Nullable Policy rejection, @Nullable Duration rejectionWait,
-		@Nullable String rejectionHandler) {
+		@Nullable String rejectionHandler, @Nullable Boolean afterCommit) {
 }

@@ -43,6 +43,8 @@ public final class Settings {
 
 	private final Duration shutdownTimeout;
 
+	private final boolean bootAcceptsLateTasks;
+
 	public Settings(ConfigurableEnvironment environment) {
 		reader = new SettingsReader(RawSetting.in(environment), problems);
 		properties = reader.bind();
@@ -53,11 +55,15 @@ public final class Settings {
 				ofDefaultPool.addAll(ownLayer(name));
 			}
 			else if (isUsable("governed.pools", name)) {
-				resolve(PoolSettings.named(name).build(), ownLayer(name), properties.defaults());
+				resolve(PoolSettings.named(name).build(), ownLayer(name),
+						List.of(new Layer("governed.defaults", properties.defaults())));
 			}
 		}
 		ofDefaultPool.add(DefaultPool.fromBoot(environment));
-		resolve(DefaultPool.builtIn(), ofDefaultPool, DefaultPool.inheritable(properties.defaults()));
+		resolve(DefaultPool.builtIn(), ofDefaultPool,
+				List.of(new Layer("governed.defaults", DefaultPool.inheritable(properties.defaults())),
+						DefaultPool.impliedByBoot(environment)));
+		bootAcceptsLateTasks = DefaultPool.acceptsLateTasks(environment);
 		defaultPoolDeclared = declared.stream().anyMatch(Settings::isDefault);
 		shutdownTimeout = requireNonNullElse(properties.shutdownTimeout(),
 				Comparators.max(SHUTDOWN_TIMEOUT, DefaultPool.awaitedByBoot(environment)));
@@ -83,9 +89,9 @@ public final class Settings {
 			.toList();
 	}
 
-	private void resolve(PoolSettings builtIn, List<Layer> own, PoolProperties defaults) {
+	private void resolve(PoolSettings builtIn, List<Layer> own, List<Layer> inherited) {
 		List<Layer> layers = new ArrayList<>(own);
-		layers.add(new Layer("governed.defaults", defaults));
+		layers.addAll(inherited);
 		pools.put(builtIn.name(), new Layers(layers, reader::originOf, problems).resolve(builtIn));
 	}
 
@@ -118,6 +124,14 @@ public final class Settings {
 
 	public Duration shutdownTimeout() {
 		return shutdownTimeout;
+	}
+
+	/**
+	 * Whether a pool must still take tasks while beans are being destroyed, because
+	 * Boot's executor was told to.
+	 */
+	public boolean staysOpenAfterDrain(String pool) {
+		return bootAcceptsLateTasks && isDefault(pool);
 	}
 
 	public GovernedProperties properties() {

@@ -29,6 +29,9 @@ final class SettingsReader {
 
 	private static final int MAX_WORDS = 16;
 
+	/** A variable that is this few letters from one of ours was meant for us. */
+	private static final int NEAR_MISS = 2;
+
 	private final List<Problem> problems;
 
 	/** The winner for each key, by the key's id. */
@@ -46,7 +49,7 @@ final class SettingsReader {
 		Optional<Key> key = Optional.of(raw.words())
 			.filter((words) -> words.size() <= MAX_WORDS)
 			.flatMap((words) -> Key.exact(words, raw.flat()))
-			.filter((found) -> found.isValue() || raw.text().isEmpty());
+			.filter((found) -> found.isValue() || (raw.text().isEmpty() && !raw.flat()));
 		if (key.isPresent()) {
 			accept(key.get(), raw);
 		}
@@ -56,7 +59,11 @@ final class SettingsReader {
 	}
 
 	private static boolean isOurVariable(RawSetting raw) {
-		return Key.exact(raw.words().subList(0, 1), false).isPresent() && !SERVICE_LINK.matcher(raw.key()).matches();
+		if (SERVICE_LINK.matcher(raw.key()).matches() || raw.words().size() > MAX_WORDS) {
+			return false;
+		}
+		return Key.exact(raw.words().subList(0, 1), false).isPresent()
+				|| Key.nearest(raw.words(), true).filter((near) -> near.edits() <= NEAR_MISS).isPresent();
 	}
 
 	private static Problem unknown(RawSetting raw) {
@@ -80,7 +87,7 @@ final class SettingsReader {
 								? higher : lower);
 			}
 		}
-		if (!key.isValue()) {
+		if (!key.isValue() || raw.text().isEmpty()) {
 			return;
 		}
 		Entry winner = entries.putIfAbsent(key.id(key.steps().size()), new Entry(key, raw));
@@ -99,11 +106,9 @@ final class SettingsReader {
 		MapConfigurationPropertySource values = new MapConfigurationPropertySource();
 		for (Entry entry : entries.values()) {
 			try {
-				if (!entry.raw().text().isEmpty()) {
-					Key key = entry.key();
-					values.put(bindingName(key), Values.parse(entry.raw().text(), key.type().toClass(),
-							requireNonNull(key.component()).getAnnotation(Range.class)));
-				}
+				Key key = entry.key();
+				values.put(bindingName(key), Values.parse(entry.raw().text(), key.type().toClass(),
+						requireNonNull(key.component()).getAnnotation(Range.class)));
 			}
 			catch (Values.Unreadable ex) {
 				problems.add(entry.raw().problem(ex.fault, ex.mend));

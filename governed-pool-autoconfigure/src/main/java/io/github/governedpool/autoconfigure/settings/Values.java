@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.boot.convert.ApplicationConversionService;
 import org.springframework.boot.convert.DurationStyle;
 import org.springframework.core.convert.ConversionException;
+import org.springframework.util.unit.DataSize;
 
 import static java.util.Objects.requireNonNull;
 
@@ -34,12 +35,22 @@ final class Values {
 
 	private static final Duration LONGEST = Duration.ofDays(3650);
 
+	/** What fits in one packet of a MariaDB with default settings. */
+	private static final DataSize LARGEST = DataSize.ofMegabytes(15);
+
 	private Values() {
 	}
 
 	static Object parse(String text, Class<?> type, @Nullable Range range) throws Unreadable {
+		if (text.contains("${")) {
+			throw new Unreadable("A placeholder in it has no value",
+					"Define that property, or give it a default as in ${name:default}");
+		}
 		if (type == Duration.class) {
-			return duration(text, range != null && range.min() > 0);
+			return duration(text, Duration.ofMillis((range != null) ? range.min() : 0));
+		}
+		if (type == DataSize.class) {
+			return size(text);
 		}
 		String plain = (range != null && GROUPED_NUMBER.matcher(text).matches()) ? text.replaceAll("[,_]", "") : text;
 		Object value;
@@ -64,7 +75,7 @@ final class Values {
 		return (range != null) ? "a whole number from " + range.min() + " to " + range.max() : "true or false";
 	}
 
-	private static Duration duration(String text, boolean positive) throws Unreadable {
+	private static Duration duration(String text, Duration shortest) throws Unreadable {
 		if (!text.equals("0") && text.matches("\\d+(\\.\\d+)?")) {
 			throw new Unreadable(text + " has no unit, and could mean seconds or milliseconds",
 					"Write " + text + "s or " + text + "ms");
@@ -73,10 +84,26 @@ final class Values {
 			.filter((read) -> !read.isNegative() && read.compareTo(LONGEST) <= 0)
 			.orElseThrow(() -> new Unreadable("'" + text + "' is not a duration from zero to ten years",
 					"Write a number and a unit, such as 500ms, 30s or 2m"));
-		if (positive && duration.isZero()) {
-			throw new Unreadable("It cannot be zero", "Give a longer duration, or remove the key");
+		if (duration.compareTo(shortest) < 0) {
+			throw new Unreadable(text + " is too short",
+					"Use at least " + shortest.toMillis() + "ms, or remove the key");
 		}
 		return duration;
+	}
+
+	private static DataSize size(String text) throws Unreadable {
+		Unreadable wrong = new Unreadable("'" + text + "' is not a size from 1B to 15MB",
+				"Write a whole number and a unit, such as 256KB or 2MB");
+		try {
+			DataSize size = DataSize.parse(text.toUpperCase(Locale.ROOT).replaceFirst("([KM])(IB)?$", "$1B"));
+			if (size.toBytes() < 1 || size.compareTo(LARGEST) > 0) {
+				throw wrong;
+			}
+			return size;
+		}
+		catch (IllegalArgumentException | ArithmeticException ex) {
+			throw wrong;
+		}
 	}
 
 	private static Optional<Duration> readDuration(String text) {

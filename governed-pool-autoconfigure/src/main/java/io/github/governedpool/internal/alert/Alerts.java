@@ -14,7 +14,6 @@ import java.util.function.Consumer;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.github.governedpool.GovernedPools;
 import io.github.governedpool.PoolAlert;
-import io.github.governedpool.PoolSnapshot;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -37,6 +36,8 @@ public final class Alerts implements AutoCloseable {
 
 	private final RejectionRule rejections;
 
+	private final Repeats repeats;
+
 	private final Consumer<PoolAlert> listeners;
 
 	private final Clock clock;
@@ -49,6 +50,7 @@ public final class Alerts implements AutoCloseable {
 			ThreadFactory threads) {
 		this.pools = pools;
 		this.rejections = new RejectionRule(quietPeriod);
+		this.repeats = new Repeats(quietPeriod);
 		this.listeners = listeners;
 		this.clock = clock;
 		this.watcher = Executors.newSingleThreadScheduledExecutor(threads);
@@ -60,6 +62,14 @@ public final class Alerts implements AutoCloseable {
 	public void start() {
 		watcher.scheduleWithFixedDelay(TaskUtils.decorateTaskWithErrorHandler(() -> look(false), null, true),
 				PERIOD_MILLIS, PERIOD_MILLIS, TimeUnit.MILLISECONDS);
+	}
+
+	/**
+	 * Has an alert sent soon, or merged with others of its type and pool. Never blocks
+	 * for long.
+	 */
+	public void raise(PoolAlert alert) {
+		repeats.add(alert);
 	}
 
 	/**
@@ -82,12 +92,13 @@ public final class Alerts implements AutoCloseable {
 	}
 
 	private synchronized void look(boolean last) {
-		for (PoolSnapshot pool : pools.snapshots()) {
-			for (PoolAlert alert : rejections.check(pool, clock.instant(), last)) {
-				logger.warn("{}", alert.message());
-				publisher.execute(() -> publish(alert));
-			}
-		}
+		pools.snapshots().forEach((pool) -> rejections.check(pool, clock.instant(), last).forEach(this::send));
+		repeats.due(clock.instant(), last).forEach(this::send);
+	}
+
+	private void send(PoolAlert alert) {
+		logger.warn("{}", alert.message());
+		publisher.execute(() -> publish(alert));
 	}
 
 	private void publish(PoolAlert alert) {

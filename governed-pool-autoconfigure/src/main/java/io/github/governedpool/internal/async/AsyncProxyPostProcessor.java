@@ -1,9 +1,7 @@
 package io.github.governedpool.internal.async;
 
-import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Consumer;
 
 import io.github.governedpool.internal.pool.CallLabels;
 import org.aopalliance.intercept.MethodInterceptor;
@@ -27,41 +25,43 @@ public final class AsyncProxyPostProcessor implements BeanPostProcessor {
 
 	private final CallLabels labels;
 
-	private final Consumer<List<AsyncMethod>> check;
+	private final ReplayableMethods replayables;
 
 	/** Spring shares one interceptor among all proxies. */
 	private final Set<AsyncExecutionInterceptor> routed = ConcurrentHashMap.newKeySet();
 
-	/**
-	 * Creates the post-processor.
-	 * @param check throws if the methods of a bean cannot work
-	 */
-	public AsyncProxyPostProcessor(AsyncRouting routing, CallLabels labels, Consumer<List<AsyncMethod>> check) {
+	public AsyncProxyPostProcessor(AsyncRouting routing, CallLabels labels, ReplayableMethods replayables) {
 		this.routing = routing;
 		this.labels = labels;
-		this.check = check;
+		this.replayables = replayables;
+
 	}
 
 	@Override
 	public Object postProcessAfterInitialization(Object bean, String beanName) {
+		boolean wrapped = false;
 		for (Object layer = bean; layer instanceof Advised proxy; layer = AopProxyUtils.getSingletonTarget(layer)) {
 			for (Advisor advisor : proxy.getAdvisors()) {
 				if (advisor instanceof AsyncAnnotationAdvisor async
 						&& async.getAdvice() instanceof AsyncExecutionInterceptor springs) {
 					proxy.replaceAdvisor(async, new DefaultPointcutAdvisor(async.getPointcut(),
-							wrap(springs, AopProxyUtils.ultimateTargetClass(bean))));
+							wrap(springs, beanName, AopProxyUtils.ultimateTargetClass(bean))));
+					wrapped = true;
 				}
 			}
+		}
+		if (!wrapped) {
+			replayables.checkUnproxied(AopProxyUtils.ultimateTargetClass(bean));
 		}
 		return bean;
 	}
 
-	private MethodInterceptor wrap(AsyncExecutionInterceptor springs, Class<?> beanClass) {
-		check.accept(AsyncMethod.in(beanClass));
+	private MethodInterceptor wrap(AsyncExecutionInterceptor springs, String beanName, Class<?> beanClass) {
+
 		if (routed.add(springs)) {
 			routing.apply(springs);
 		}
-		return new LabellingInterceptor(springs, beanClass, labels);
+		return replayables.intercept(beanName, beanClass, new LabellingInterceptor(springs, beanClass, labels));
 	}
 
 }

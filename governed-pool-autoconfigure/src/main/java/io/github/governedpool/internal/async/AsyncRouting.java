@@ -10,11 +10,14 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.aop.interceptor.AsyncExecutionAspectSupport;
 import org.springframework.aop.interceptor.AsyncUncaughtExceptionHandler;
 import org.springframework.beans.factory.NoSuchBeanDefinitionException;
+import org.springframework.beans.factory.annotation.BeanFactoryAnnotationUtils;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.beans.factory.config.EmbeddedValueResolver;
 import org.springframework.beans.factory.config.NamedBeanHolder;
 import org.springframework.core.task.TaskExecutor;
 import org.springframework.scheduling.annotation.AbstractAsyncConfiguration;
 import org.springframework.scheduling.annotation.AsyncConfigurer;
+import org.springframework.util.StringUtils;
 import org.springframework.util.function.SingletonSupplier;
 
 import static java.util.Objects.requireNonNullElseGet;
@@ -63,8 +66,19 @@ public final class AsyncRouting {
 	 */
 	void apply(AsyncExecutionAspectSupport interceptor) {
 		if (beans.getBeanNamesForType(AbstractAsyncConfiguration.class, false, false).length > 0) {
-			interceptor.configure(bare, () -> configurer().getAsyncUncaughtExceptionHandler());
+			interceptor.configure(bare, this::exceptionHandler);
 		}
+	}
+
+	/** Returns the executor that Spring would choose for a method. */
+	Executor executorOf(AsyncMethod method) {
+		String name = new EmbeddedValueResolver(beans).resolveStringValue(method.executor());
+		return StringUtils.hasLength(name) ? BeanFactoryAnnotationUtils.qualifiedBeanOfType(beans, Executor.class, name)
+				: bare.get();
+	}
+
+	@Nullable AsyncUncaughtExceptionHandler exceptionHandler() {
+		return configurer().getAsyncUncaughtExceptionHandler();
 	}
 
 	private AsyncConfigurer configurer() {

@@ -4,14 +4,18 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 
 import com.google.common.collect.Lists;
 import io.micrometer.context.ContextRegistry;
 import io.micrometer.context.ThreadLocalAccessor;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.MDC;
 
 import org.springframework.core.task.TaskDecorator;
+
+import static java.util.Objects.requireNonNullElse;
 
 /**
  * Knows everything that travels with a task. Context is entered in this order and left in
@@ -71,6 +75,31 @@ public final class Propagation {
 		}
 	}
 
+	/**
+	 * Returns the part of the calling thread's context that is text, and so can be
+	 * stored.
+	 */
+	public TextContext captureText() {
+		Map<String, String> locals = new TreeMap<>();
+		for (ThreadLocalAccessor<?> accessor : current().accessors()) {
+			if (accessor.key() instanceof String key && accessor.getValue() instanceof String value) {
+				locals.put(key, value);
+			}
+		}
+		return new TextContext(requireNonNullElse(MDC.getCopyOfContextMap(), Map.of()), locals);
+	}
+
+	/** Returns a context with that text in it, and nothing else. */
+	public TaskContext restore(TextContext text) {
+		Plan known = current();
+		return known.empty()
+			.with(known.accessors()
+				.stream()
+				.<@Nullable Object>map((accessor) -> (accessor instanceof MdcAccessor) ? text.mdc()
+						: text.locals().get(String.valueOf(accessor.key())))
+				.toList());
+	}
+
 	/** The registry is live: libraries add accessors to it at any time. */
 	private Plan current() {
 		Plan known = plan;
@@ -91,10 +120,11 @@ public final class Propagation {
 		List<Carrier> all = new ArrayList<>();
 		accessors.values().forEach((accessor) -> all.add(new AccessorCarrier(accessor)));
 		all.addAll(carriers);
-		return new Plan(seen, new TaskContext(all));
+		return new Plan(seen, List.copyOf(accessors.values()), new TaskContext(all));
 	}
 
-	private record Plan(List<ThreadLocalAccessor<?>> registered, TaskContext empty) {
+	private record Plan(List<ThreadLocalAccessor<?>> registered, List<ThreadLocalAccessor<?>> accessors,
+			TaskContext empty) {
 	}
 
 }

@@ -1,5 +1,6 @@
 package io.github.governedpool.internal.context;
 
+import java.util.Arrays;
 import java.util.List;
 
 import org.jspecify.annotations.Nullable;
@@ -47,6 +48,13 @@ public final class TaskContext {
 	}
 
 	/**
+	 * Called on the empty context: returns one with these values for its first carriers.
+	 */
+	TaskContext with(List<@Nullable Object> first) {
+		return new TaskContext(this, Arrays.copyOf(first.toArray(), carriers.length));
+	}
+
+	/**
 	 * Replaces this thread's context until the scope is closed. If that fails, the thread
 	 * is left unchanged.
 	 */
@@ -90,6 +98,9 @@ public final class TaskContext {
 	/** Puts the thread's own context back. Never throws. */
 	@FunctionalInterface
 	public interface Scope extends AutoCloseable {
+
+		Scope NONE = () -> {
+		};
 
 		@Override
 		void close();

@@ -1,6 +1,7 @@
 package io.github.governedpool.internal.observe;
 
-import io.github.governedpool.GovernedPools;
+import java.util.Map;
+import java.util.function.Supplier;
 
 import org.springframework.boot.health.contributor.Health;
 import org.springframework.boot.health.contributor.HealthIndicator;
@@ -8,15 +9,15 @@ import org.springframework.boot.health.contributor.HealthIndicator;
 /** {@link Boot3Health} for Boot 4, where the health API has another package. */
 public final class Boot4Health implements HealthIndicator {
 
-	private final GovernedPools pools;
+	private final Supplier<Map<String, Object>> details;
 
-	public Boot4Health(GovernedPools pools) {
-		this.pools = pools;
+	public Boot4Health(Supplier<Map<String, Object>> details) {
+		this.details = details;
 	}
 
 	@Override
 	public Health health() {
-		return Health.up().withDetails(PoolViews.healthDetails(pools)).build();
+		return Health.up().withDetails(details.get()).build();
 	}
 
 }

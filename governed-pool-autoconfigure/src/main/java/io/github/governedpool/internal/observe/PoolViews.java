@@ -14,7 +14,7 @@ import io.github.governedpool.TaskCounts;
  * Snapshots as JSON objects. The names are written out here so that they depend neither
  * on the records nor on the application's JSON settings.
  */
-final class PoolViews {
+public final class PoolViews {
 
 	private PoolViews() {
 	}
@@ -70,7 +70,7 @@ final class PoolViews {
 	}
 
 	/** Returns each pool's brief view under its name. */
-	static Map<String, Object> healthDetails(GovernedPools pools) {
+	public static Map<String, Object> healthDetails(GovernedPools pools) {
 		Map<String, Object> details = new LinkedHashMap<>();
 		pools.snapshots().forEach((pool) -> details.put(pool.name(), brief(pool)));
 		return details;

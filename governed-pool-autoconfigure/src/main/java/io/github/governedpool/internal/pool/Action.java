@@ -20,6 +20,9 @@ public enum Action {
 	/** An older task was dropped to make room. */
 	DISCARD_OLDEST,
 
+	/** The task is replayable, and waits in the store. */
+	STORE,
+
 	/** The application's handler got the task. */
 	HANDLER,
 

@@ -16,9 +16,10 @@ import static java.util.Objects.requireNonNull;
  * A pool's front door: gives a new task a place, or applies the rejection policy. Guarded
  * by the pool's lock.
  * <p>
- * Submitters under the {@code wait} policy stand in line. Whoever frees a place admits
- * the first of them before releasing the lock, so a newcomer cannot take it, and a waiter
- * that wakes has only to look at its task: it was admitted or it was not.
+ * Submitters under the {@code wait} policy, and tasks from the store, stand in line.
+ * Whoever frees a place admits the first of them before releasing the lock, so a newcomer
+ * cannot take it, and a waiter that wakes has only to look at its task: it was admitted
+ * or it was not.
  */
 final class Admission {
 
@@ -30,7 +31,11 @@ final class Admission {
 
 	private final Rejections rejections;
 
-	private final Map<Task, Condition> waiting = new LinkedHashMap<>();
+	/**
+	 * Each with the condition on which its submitter waits, or null for a task from the
+	 * store.
+	 */
+	private final Map<Task, @Nullable Condition> waiting = new LinkedHashMap<>();
 
 	private volatile boolean closed;
 
@@ -46,15 +51,21 @@ final class Admission {
 	 * the lock.
 	 */
 	@Nullable Refusal admit(Task task, PoolSettings settings) {
-		if (!closed && waiting.isEmpty() && scheduler.admit(task)) {
+		if (!closed && scheduler.admit(task)) {
 			return null;
 		}
+		return refuse(task, settings);
+	}
+
+	/** Applies the policy to a new task for which there is no place. */
+	@Nullable Refusal refuse(Task task, PoolSettings settings) {
 		RejectionReason reason = reason();
-		return switch (Refusal.choose(settings, reason)) {
+		return switch (Refusal.choose(task, settings, reason)) {
 			case WAIT -> waitInLine(task, settings);
 			case DISCARD_OLDEST -> replaceOldest(task, settings);
 			case DISCARD -> discard(task, reason, settings);
 			case HANDLER -> reject(task, reason, Action.HANDLER, settings);
+			case STORE -> reject(task, reason, Action.STORE, settings);
 			case CALLER_RUNS -> count(task, reason, Action.CALLER_RUNS, settings);
 			case ABORT, ABANDON -> reject(task, reason, Action.ABORT, settings);
 		};
@@ -64,7 +75,7 @@ final class Admission {
 		if (closed) {
 			return RejectionReason.SHUTDOWN;
 		}
-		return (workers.size() == 0) ? RejectionReason.NO_THREAD : RejectionReason.FULL;
+		return (workers.size() == 0 && scheduler.queued() == 0) ? RejectionReason.NO_THREAD : RejectionReason.FULL;
 	}
 
 	private @Nullable Refusal waitInLine(Task task, PoolSettings settings) {
@@ -83,6 +94,20 @@ final class Admission {
 		return (task.state == Task.State.NEW) ? reject(task, reason(), Action.ABORT, settings) : null;
 	}
 
+	/** Puts a task in custody in line, with nobody waiting beside it. */
+	void joinLine(Task task) {
+		if (closed) {
+			requireNonNull(task.custody).returned();
+		}
+		else {
+			waiting.put(task, null);
+		}
+	}
+
+	int waiting() {
+		return waiting.size();
+	}
+
 	/** Gives free places to those who wait, in their order. */
 	void admitWaiting() {
 		while (!waiting.isEmpty() && !closed) {
@@ -90,8 +115,11 @@ final class Admission {
 			if (!scheduler.admit(first)) {
 				return;
 			}
-			rejections.add(RejectionReason.FULL, Action.WAIT);
-			requireNonNull(waiting.remove(first)).signal();
+			Condition turn = waiting.remove(first);
+			if (turn != null) {
+				rejections.add(RejectionReason.FULL, Action.WAIT);
+				turn.signal();
+			}
 		}
 	}
 
@@ -111,7 +139,10 @@ final class Admission {
 
 	/** Ends a task that has not started as rejected. */
 	Refusal reject(Task task, RejectionReason reason, Action action, PoolSettings settings) {
-		Refusal refusal = count(task, reason, action, settings);
+		Refusal refusal = count(task, reason, (task.custody != null) ? Action.STORE : action, settings);
+		if (task.custody != null && task.state != Task.State.NEW) {
+			task.custody.returned();
+		}
 		task.refusal = refusal;
 		scheduler.withdraw(task, Outcome.REJECTED);
 		return refusal;
@@ -124,7 +155,15 @@ final class Admission {
 
 	void close() {
 		closed = true;
-		waiting.values().forEach(Condition::signal);
+		waiting.forEach((task, turn) -> {
+			if (turn != null) {
+				turn.signal();
+			}
+			else {
+				requireNonNull(task.custody).returned();
+			}
+		});
+		waiting.clear();
 	}
 
 	/** May be read without the lock. */

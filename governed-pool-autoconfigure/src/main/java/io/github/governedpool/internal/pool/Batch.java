@@ -89,6 +89,9 @@ final class Batch<T> {
 	}
 
 	private @Nullable Future<T> nextDone() throws InterruptedException {
+		if (done.isEmpty()) {
+			((WatchedFuture<?>) futures.get(futures.size() - 1)).beforeWaiting();
+		}
 		return done.poll(timeoutNanos - (System.nanoTime() - start), TimeUnit.NANOSECONDS);
 	}
 

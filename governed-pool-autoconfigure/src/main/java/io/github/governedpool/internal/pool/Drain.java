@@ -9,8 +9,8 @@ import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -41,32 +41,34 @@ public final class Drain {
 
 	private static final Logger logger = LoggerFactory.getLogger(Drain.class);
 
+	/** Those not yet shut down. */
 	private final List<Pool> pools;
 
 	private final ThreadSource threads;
 
-	private final AtomicBoolean started = new AtomicBoolean();
+	private volatile boolean hasRun;
 
 	public Drain(List<Pool> pools, ThreadSource threads) {
-		this.pools = pools;
+		this.pools = new ArrayList<>(pools);
 		this.threads = threads;
 	}
 
 	public boolean hasRun() {
-		return started.get();
+		return hasRun;
 	}
 
 	/**
-	 * Blocks for at most the timeout and one more second. Only the first call does
-	 * anything.
+	 * Blocks for at most the timeout and one more second.
+	 * @param staysOpen names the pools that, if they drain in time, are left to a later
+	 * call
 	 */
-	public void run(Duration timeout) {
-		if (started.getAndSet(true)) {
-			return;
-		}
+	public synchronized void run(Duration timeout, Predicate<String> staysOpen) {
+		hasRun = true;
 		Stopwatch clock = Stopwatch.createStarted();
 		// One pool's tasks may submit to another, so all stay open until all are idle.
 		waitUntil(this::allIdleAtOnce, clock, timeout);
+		List<Pool> spared = pools.stream().filter((pool) -> staysOpen.test(pool.name()) && pool.isIdle()).toList();
+		pools.removeAll(spared);
 		pools.forEach(Pool::shutdown);
 		waitUntil(this::allIdleAtOnce, clock, timeout);
 
@@ -83,6 +85,8 @@ public final class Drain {
 		helpers.shutdown();
 		waitUntil(() -> helpers.isTerminated() && allIdleAtOnce(), Stopwatch.createStarted(), GRACE);
 		abandoned.forEach(this::report);
+		pools.clear();
+		pools.addAll(spared);
 	}
 
 	/**
@@ -104,14 +108,18 @@ public final class Drain {
 		}
 	}
 
-	private void report(Pool pool, List<Refusal> abandoned) {
+	private void report(Pool pool, List<Refusal> takenOut) {
+		List<Refusal> abandoned = takenOut.stream().filter((refusal) -> refusal.action() != Action.STORE).toList();
 		List<Task> survivors = pool.runningTasks();
 		TaskCounts counts = pool.snapshot().tasks();
-		if (abandoned.isEmpty() && survivors.isEmpty()) {
+		if (takenOut.isEmpty() && survivors.isEmpty()) {
 			logger.info("Pool '{}' stopped: {}", pool.name(), counts);
 			return;
 		}
 		List<String> losses = new ArrayList<>();
+		if (takenOut.size() > abandoned.size()) {
+			losses.add((takenOut.size() - abandoned.size()) + " went back to the store");
+		}
 		if (!abandoned.isEmpty()) {
 			losses.add("never ran: " + byKind(abandoned.stream().map(Refusal::task)));
 		}

@@ -21,9 +21,9 @@ import static java.util.Objects.requireNonNullElse;
  * A pool as Spring's {@link ThreadPoolTaskExecutor}. The superclass's own engine is never
  * started, so every getter is answered by the pool, and every setter either changes the
  * pool or throws. Starting and stopping belong to {@link Drain}, which handles all pools
- * together.
+ * together. Not final, because an aspect on executors needs a subclass.
  */
-public final class GovernedExecutor extends ThreadPoolTaskExecutor {
+public class GovernedExecutor extends ThreadPoolTaskExecutor {
 
 	private static final String ONE_DEADLINE = "all pools drain together until governed.shutdown-timeout";
 
@@ -37,6 +37,8 @@ public final class GovernedExecutor extends ThreadPoolTaskExecutor {
 
 	private final transient ThreadSource threads;
 
+	private volatile boolean tolerant;
+
 	public GovernedExecutor(Submissions submissions, ThreadSource threads) {
 		this.pool = submissions.pool();
 		this.submissions = submissions;
@@ -44,6 +46,11 @@ public final class GovernedExecutor extends ThreadPoolTaskExecutor {
 		this.view = new JdkExecutorView(submissions, threads);
 		super.setThreadNamePrefix(pool.settings().threadNamePrefix());
 		super.setThreadGroup(threads.group());
+	}
+
+	/** Returns the way in for tasks that are kept in a store. */
+	public CustodyDesk custodyDesk() {
+		return new CustodyDesk(submissions);
 	}
 
 	@Override
@@ -83,7 +90,7 @@ public final class GovernedExecutor extends ThreadPoolTaskExecutor {
 
 	@Override
 	public void setCorePoolSize(int size) {
-		view.setCorePoolSize(size);
+		attempt(() -> view.setCorePoolSize(size));
 	}
 
 	@Override
@@ -93,7 +100,7 @@ public final class GovernedExecutor extends ThreadPoolTaskExecutor {
 
 	@Override
 	public void setMaxPoolSize(int size) {
-		view.setMaximumPoolSize(size);
+		attempt(() -> view.setMaximumPoolSize(size));
 	}
 
 	@Override
@@ -113,7 +120,7 @@ public final class GovernedExecutor extends ThreadPoolTaskExecutor {
 
 	@Override
 	public void setQueueCapacity(int capacity) {
-		pool.update((settings) -> settings.queueCapacity(capacity));
+		attempt(() -> pool.update((settings) -> settings.queueCapacity(capacity)));
 	}
 
 	@Override
@@ -150,7 +157,8 @@ public final class GovernedExecutor extends ThreadPoolTaskExecutor {
 
 	@Override
 	public void setRejectedExecutionHandler(@Nullable RejectedExecutionHandler handler) {
-		view.setRejectedExecutionHandler(requireNonNullElse(handler, new ThreadPoolExecutor.AbortPolicy()));
+		attempt(() -> view
+			.setRejectedExecutionHandler(requireNonNullElse(handler, new ThreadPoolExecutor.AbortPolicy())));
 	}
 
 	@Override
@@ -233,8 +241,30 @@ public final class GovernedExecutor extends ThreadPoolTaskExecutor {
 
 	private void refuseUnless(boolean alreadySo, String setter, String why) {
 		if (!alreadySo) {
-			throw new UnsupportedOperationException(
-					"Pool '" + pool.name() + "' does not support " + setter + ": " + why);
+			attempt(() -> {
+				throw new UnsupportedOperationException(
+						"Pool '" + pool.name() + "' does not support " + setter + ": " + why);
+			});
+		}
+	}
+
+	/**
+	 * While this is on, a setter that cannot take effect warns, so that code written to
+	 * set up Boot's executor runs to its end.
+	 */
+	public void tolerateUnsupportedSetters(boolean on) {
+		tolerant = on;
+	}
+
+	private void attempt(Runnable setter) {
+		try {
+			setter.run();
+		}
+		catch (UnsupportedOperationException | IllegalArgumentException ex) {
+			if (!tolerant) {
+				throw ex;
+			}
+			logger.warn("Ignored a setting that was made in code. " + ex.getMessage());
 		}
 	}
 

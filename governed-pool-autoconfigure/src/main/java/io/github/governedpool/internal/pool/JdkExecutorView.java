@@ -225,7 +225,9 @@ final class JdkExecutorView extends ThreadPoolExecutor {
 	public List<Runnable> shutdownNow() {
 		List<Task> unrun = new ArrayList<>();
 		for (Refusal refusal : pool.abandon(Action.ABANDON)) {
-			unrun.add(refusal.task());
+			if (refusal.action() != Action.STORE) {
+				unrun.add(refusal.task());
+			}
 			if (!refusal.task().hasForeignFuture()) {
 				pool.tellOwner(refusal);
 			}

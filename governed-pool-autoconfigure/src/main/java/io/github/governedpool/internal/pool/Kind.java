@@ -79,7 +79,7 @@ public final class Kind {
 	}
 
 	private static int column(Task.State state) {
-		return (state == Task.State.QUEUED) ? QUEUED : RUNNING;
+		return (state == Task.State.QUEUED || state == Task.State.HELD) ? QUEUED : RUNNING;
 	}
 
 	PoolSnapshot.KindSnapshot snapshot() {

@@ -13,7 +13,6 @@ import com.google.common.base.Ticker;
 import io.github.governedpool.PoolSnapshot;
 import io.github.governedpool.RejectionReason;
 import io.github.governedpool.TaskCounts;
-import io.github.governedpool.internal.context.TaskContext;
 
 import static java.util.Objects.requireNonNull;
 
@@ -92,7 +91,8 @@ public final class Pool {
 		return kinds;
 	}
 
-	void submit(Task task) {
+	/** Returns whether the task got a place. */
+	boolean submit(Task task) {
 		task.since = ticker.read();
 		Refusal refusal;
 		lock.lock();
@@ -107,7 +107,7 @@ public final class Pool {
 			lock.unlock();
 		}
 		if (refusal == null) {
-			return;
+			return true;
 		}
 		if (refusal.action() == Action.CALLER_RUNS) {
 			runOnCaller(task);
@@ -115,14 +115,41 @@ public final class Pool {
 		else {
 			refusal.tellSubmitter(services.handlers());
 		}
+		return refusal.task() != task;
+	}
+
+	/**
+	 * Gives a task in custody the next free place. It is never rejected for want of room.
+	 */
+	void submitWhenThereIsRoom(Task task) {
+		task.since = ticker.read();
+		change(() -> admission.joinLine(task));
+	}
+
+	/**
+	 * Returns how many more tasks there is room for, if they may fill this fraction of
+	 * the queue.
+	 */
+	int room(double ofQueue) {
+		return read(() -> admission.isClosed() ? 0
+				: scheduler.room((int) (settings.queueCapacity() * ofQueue)) - admission.waiting());
+	}
+
+	/**
+	 * Rejects a task in custody if there is no place for it now, and otherwise leaves it
+	 * new.
+	 */
+	boolean rejectIfFull(Task task) {
+		return read(() -> room(1) <= 0 && admission.refuse(task, settings) != null);
+	}
+
+	void release(Task task) {
+		change(() -> scheduler.release(task));
 	}
 
 	private void runOnCaller(Task task) {
 		long start = ticker.read();
-		try (TaskContext.Scope scope = task.enterContext()) {
-			task.perform(name());
-		}
-		finally {
+		task.perform(name(), (ended) -> {
 			long end = ticker.read();
 			change(() -> {
 				runningOnCallers--;
@@ -130,10 +157,8 @@ public final class Pool {
 				task.kind.runs().record(end - start);
 				task.kind.end(task, task.outcome());
 			});
-		}
-		if (task.future != null) {
-			task.future.publish(task);
-		}
+			task.publish();
+		});
 	}
 
 	/**
@@ -145,7 +170,7 @@ public final class Pool {
 		lock.lock();
 		try {
 			workers.arrived(worker);
-			boolean spent = release(worker, now) && settings.threads() != PoolSettings.Threads.POOLED;
+			boolean spent = relieve(worker, now) && settings.threads() != PoolSettings.Threads.POOLED;
 			if (spent || !findTask(worker, now)) {
 				workers.remove(worker);
 			}
@@ -157,7 +182,7 @@ public final class Pool {
 		}
 	}
 
-	private boolean release(Worker worker, long now) {
+	private boolean relieve(Worker worker, long now) {
 		Task task = worker.task;
 		if (task == null) {
 			return false;
@@ -235,6 +260,30 @@ public final class Pool {
 		});
 	}
 
+	/**
+	 * Told that the calling thread is about to block until this task ends. If that is one
+	 * of the pool's own workers, it cannot run the task, so the pool grows. A callback
+	 * whose thread was the one counted on for the task has it rejected instead.
+	 */
+	void awaited(Task task) {
+		if (task.state == Task.State.RUNNING || task.state == Task.State.ENDED) {
+			return;
+		}
+		Optional<Refusal> stranded = read(() -> {
+			Worker waiter = workers.current();
+			if (waiter == null) {
+				return Optional.empty();
+			}
+			scheduler.hurry(task);
+			advance();
+			boolean inCallback = requireNonNull(waiter.task).state == Task.State.ENDED;
+			return (inCallback && task.state == Task.State.READY && scheduler.isCountingOnFinishers())
+					? Optional.of(admission.reject(task, RejectionReason.FULL, Action.ABANDON, settings))
+					: Optional.<Refusal>empty();
+		});
+		stranded.ifPresent(this::tellOwner);
+	}
+
 	/** Cancels the first queued task that is this work or has this future. */
 	boolean remove(Object work) {
 		Optional<Task> found = read(() -> {
@@ -244,11 +293,7 @@ public final class Pool {
 			match.ifPresent((task) -> cancel(task, false));
 			return match;
 		});
-		found.ifPresent((task) -> {
-			if (task.future != null) {
-				task.future.publish(task);
-			}
-		});
+		found.ifPresent(Task::publish);
 		return found.isPresent();
 	}
 
@@ -304,7 +349,7 @@ public final class Pool {
 		refusal.tellOwner(services.handlers());
 	}
 
-	boolean isShutdown() {
+	public boolean isShutdown() {
 		return admission.isClosed();
 	}
 
@@ -329,9 +374,7 @@ public final class Pool {
 
 	/** Whether the pool has nothing to do, apart from the task that is asking. */
 	boolean isIdle() {
-		return read(() -> scheduler.outstanding() + runningOnCallers == workers.stream()
-			.filter((worker) -> worker.thread == Thread.currentThread())
-			.count());
+		return read(() -> scheduler.outstanding() + runningOnCallers == ((workers.current() != null) ? 1 : 0));
 	}
 
 	/**

@@ -13,7 +13,7 @@ import static com.google.common.base.Preconditions.checkArgument;
  */
 public record PoolSettings(String name, int coreSize, int maxSize, int queueCapacity, Duration keepAlive,
 		boolean allowCoreThreadTimeout, String threadNamePrefix, Growth growth, Threads threads, Policy rejection,
-		Duration rejectionWait, @Nullable String rejectionHandler) {
+		Duration rejectionWait, @Nullable String rejectionHandler, boolean afterCommit) {
 
 	public static final int MAX_QUEUE_CAPACITY = 10_000_000;
 
@@ -24,6 +24,8 @@ public record PoolSettings(String name, int coreSize, int maxSize, int queueCapa
 				"Pool '%s': core-size must be from 0 to max-size (%s), not %s", name, maxSize, coreSize);
 		checkArgument(queueCapacity >= 0 && queueCapacity <= MAX_QUEUE_CAPACITY,
 				"Pool '%s': queue-capacity must be from 0 to %s, not %s", name, MAX_QUEUE_CAPACITY, queueCapacity);
+		checkArgument(queueCapacity > 0 || !afterCommit, "Pool '%s': after-commit needs a queue-capacity above 0",
+				name);
 		checkArgument(!keepAlive.isNegative() && !(keepAlive.isZero() && allowCoreThreadTimeout),
 				"Pool '%s': keep-alive must not be negative, nor zero when core threads time out", name);
 	}
@@ -31,7 +33,7 @@ public record PoolSettings(String name, int coreSize, int maxSize, int queueCapa
 	/** Starts from the built-in defaults. */
 	public static Builder named(String name) {
 		return new Builder(new PoolSettings(name, 8, 8, 1000, Duration.ofSeconds(60), false, name + "-",
-				Growth.QUEUE_FIRST, Threads.POOLED, Policy.ABORT, Duration.ofSeconds(1), null));
+				Growth.QUEUE_FIRST, Threads.POOLED, Policy.ABORT, Duration.ofSeconds(1), null, false));
 	}
 
 	/**
@@ -157,6 +159,8 @@ public record PoolSettings(String name, int coreSize, int maxSize, int queueCapa
 
 		private @Nullable String rejectionHandler;
 
+		private boolean afterCommit;
+
 		private Builder(PoolSettings from) {
 			name = from.name;
 			coreSize = from.coreSize;
@@ -170,6 +174,7 @@ public record PoolSettings(String name, int coreSize, int maxSize, int queueCapa
 			rejection = from.rejection;
 			rejectionWait = from.rejectionWait;
 			rejectionHandler = from.rejectionHandler;
+			afterCommit = from.afterCommit;
 		}
 
 		public Builder coreSize(int value) {
@@ -227,9 +232,14 @@ public record PoolSettings(String name, int coreSize, int maxSize, int queueCapa
 			return this;
 		}
 
+		public Builder afterCommit(boolean value) {
+			afterCommit = value;
+			return this;
+		}
+
 		public PoolSettings build() {
 			return new PoolSettings(name, coreSize, maxSize, queueCapacity, keepAlive, allowCoreThreadTimeout,
-					threadNamePrefix, growth, threads, rejection, rejectionWait, rejectionHandler);
+					threadNamePrefix, growth, threads, rejection, rejectionWait, rejectionHandler, afterCommit);
 		}
 
 	}

@@ -31,10 +31,14 @@ record Refusal(Task task, RejectionReason reason, Action action, PoolSettings se
 	 * Chooses the action for a new task. The dropping and waiting actions may still turn
 	 * out impossible.
 	 */
-	static Action choose(PoolSettings settings, RejectionReason reason) {
+	static Action choose(Task task, PoolSettings settings, RejectionReason reason) {
+		if (task.custody != null) {
+			return Action.STORE;
+		}
 		Action preferred = Action.preferredBy(settings);
 		return switch (preferred) {
-			case CALLER_RUNS, WAIT -> (reason == RejectionReason.FULL) ? preferred : Action.ABORT;
+			case CALLER_RUNS -> (reason == RejectionReason.FULL && task.heldBy == null) ? preferred : Action.ABORT;
+			case WAIT -> (reason == RejectionReason.FULL) ? preferred : Action.ABORT;
 			case DISCARD_OLDEST -> (reason == RejectionReason.FULL) ? preferred : Action.DISCARD;
 			default -> preferred;
 		};
@@ -50,7 +54,7 @@ record Refusal(Task task, RejectionReason reason, Action action, PoolSettings se
 				}
 				failFuture();
 			}
-			case DISCARD -> failFuture();
+			case DISCARD, STORE -> failFuture();
 			case DISCARD_OLDEST -> tellOwner(handlers);
 			default -> throw exception();
 		}

@@ -17,8 +17,8 @@ import org.jspecify.annotations.Nullable;
  * <p>
  * Between calls:
  * <ul>
- * <li>{@code slots <= maxSize} and {@code queue.size() <= queueCapacity}, unless a limit
- * was lowered below what was already there;
+ * <li>{@code slots <= maxSize} and {@code queued() <= queueCapacity}, unless a limit was
+ * lowered below what was already there;
  * <li>{@code slots <= workers.size()}, unless a thread could not be started;
  * <li>the queue is empty, or no thread is free.
  * </ul>
@@ -28,6 +28,8 @@ final class Scheduler {
 	private final Workers workers;
 
 	private final TaskList queue = new TaskList();
+
+	private final TaskList held = new TaskList();
 
 	private final TaskList ready = new TaskList();
 
@@ -56,18 +58,19 @@ final class Scheduler {
 	 */
 	boolean admit(Task task) {
 		dispatch();
-		if (queue.isEmpty() && findThread()) {
+		boolean mayStart = task.heldBy == null;
+		if (mayStart && queue.isEmpty() && findThread()) {
 			grant(task);
 			return true;
 		}
-		if (workers.size() == 0) {
+		if (mayStart && workers.size() == 0) {
 			return false;
 		}
-		while (queue.size() >= settings.queueCapacity()) {
-			if (!findLastThread()) {
+		while (queued() >= settings.queueCapacity()) {
+			Task head = queue.first();
+			if ((head == null && !mayStart) || !findLastThread()) {
 				return false;
 			}
-			Task head = queue.first();
 			if (head == null) {
 				grant(task);
 				return true;
@@ -80,8 +83,26 @@ final class Scheduler {
 
 	/** Queues a task whether or not there is room: the caller has made some. */
 	void enqueue(Task task) {
-		task.kind.move(task, Task.State.QUEUED);
-		queue.add(task);
+		boolean isHeld = task.heldBy != null;
+		task.kind.move(task, isHeld ? Task.State.HELD : Task.State.QUEUED);
+		(isHeld ? held : queue).add(task);
+	}
+
+	/** Lets a held task start. */
+	void release(Task task) {
+		task.heldBy = null;
+		if (task.state == Task.State.HELD) {
+			held.remove(task);
+			enqueue(task);
+		}
+	}
+
+	/**
+	 * Returns how many more tasks there is room for, if they may fill this much of the
+	 * queue.
+	 */
+	int room(int queueLimit) {
+		return Math.max(0, settings.maxSize() - slots) + queueLimit - queued();
 	}
 
 	/** Gives slots to queued tasks for as long as there are threads for them. */
@@ -92,6 +113,19 @@ final class Scheduler {
 		for (Task head = queue.first(); head != null && findThread(); head = queue.first()) {
 			promote(head);
 		}
+	}
+
+	/** Starts a queued task out of turn on a new thread, if the pool may still grow. */
+	void hurry(Task task) {
+		if (task.state == Task.State.QUEUED && workers.size() < settings.maxSize() && slots < settings.maxSize()
+				&& workers.start()) {
+			promote(task);
+		}
+	}
+
+	/** Whether some ready task has no thread but one that is still running callbacks. */
+	boolean isCountingOnFinishers() {
+		return slots + finishing > workers.size();
 	}
 
 	private boolean findThread() {
@@ -150,6 +184,9 @@ final class Scheduler {
 		if (task.state == Task.State.QUEUED) {
 			queue.remove(task);
 		}
+		else if (task.state == Task.State.HELD) {
+			held.remove(task);
+		}
 		else if (task.state == Task.State.READY) {
 			ready.remove(task);
 			slots--;
@@ -182,12 +219,12 @@ final class Scheduler {
 	}
 
 	int queued() {
-		return queue.size();
+		return queue.size() + held.size();
 	}
 
 	/** Returns how many tasks are queued, running, or having their callbacks run. */
 	int outstanding() {
-		return queue.size() + slots + finishing;
+		return queued() + slots + finishing;
 	}
 
 	Stream<Task> queuedTasks() {
@@ -195,7 +232,7 @@ final class Scheduler {
 	}
 
 	List<Task> unstartedTasks() {
-		return Stream.concat(Streams.stream(ready), queuedTasks()).toList();
+		return Stream.of(ready, queue, held).flatMap(Streams::stream).toList();
 	}
 
 }

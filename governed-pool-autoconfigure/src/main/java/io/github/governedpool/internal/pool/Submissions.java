@@ -2,13 +2,14 @@ package io.github.governedpool.internal.pool;
 
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Supplier;
 
-import io.github.governedpool.internal.context.Propagation;
+import io.github.governedpool.ReplayableTask;
 import org.jspecify.annotations.Nullable;
 
 import org.springframework.core.task.TaskDecorator;
 
+import static com.google.common.base.Preconditions.checkArgument;
+import static com.google.common.base.Preconditions.checkState;
 import static java.util.Objects.requireNonNull;
 
 /**
@@ -19,16 +20,13 @@ public final class Submissions {
 
 	private final Pool pool;
 
-	private final Supplier<Propagation> propagation;
-
-	private final CallLabels labels;
+	private final SubmissionServices services;
 
 	private volatile @Nullable TaskDecorator decorator;
 
-	public Submissions(Pool pool, Supplier<Propagation> propagation, CallLabels labels) {
+	public Submissions(Pool pool, SubmissionServices services) {
 		this.pool = pool;
-		this.propagation = propagation;
-		this.labels = labels;
+		this.services = services;
 	}
 
 	Pool pool() {
@@ -40,10 +38,17 @@ public final class Submissions {
 	}
 
 	void execute(Runnable work) {
-		send(work, kindOf(work), null);
+		if (work instanceof ReplayableTask.Call<?> call) {
+			services.replay().accept(new CustodyDesk(this), call);
+		}
+		else {
+			send(work, kindOf(work), null);
+		}
 	}
 
 	<T extends @Nullable Object> CompletableFuture<T> submit(Runnable work, @Nullable T result) {
+		checkArgument(!(work instanceof ReplayableTask.Call),
+				"Use execute() for %s: it may run in another process, so it can have no future", work);
 		TaskFuture<T> future = new TaskFuture<>(pool, result);
 		send(work, kindOf(work), future);
 		return future;
@@ -51,7 +56,7 @@ public final class Submissions {
 
 	<T> CompletableFuture<T> submit(Callable<T> work) {
 		TaskFuture<T> future = new TaskFuture<>(pool);
-		CallLabels.Label label = labels.take();
+		CallLabels.Label label = services.labels().take();
 		if (label != null) {
 			send(label.around(work), pool.kinds().named(label.kind()), future);
 		}
@@ -66,13 +71,38 @@ public final class Submissions {
 	}
 
 	private void send(Object work, Kind kind, @Nullable TaskFuture<?> future) {
-		Propagation context = propagation.get();
-		Task task = new Task(work, kind, context.capture(), future);
-		task.decorated = context.decorate(task, decorator);
+		Task task = new Task(work, kind, services.propagation().get().capture(), future);
+		task.decorated = decorate(task);
 		if (future != null) {
 			future.attach(task);
 		}
+		Transactions.Pending transaction = pendingTransaction();
+		if (transaction == null) {
+			pool.submit(task);
+		}
+		else {
+			hold(task, transaction);
+		}
+	}
+
+	private void hold(Task task, Transactions.Pending transaction) {
+		checkState(!task.hasForeignFuture(),
+				"Pool '%s' holds tasks until commit, and on a rollback could not cancel a future that is not its own. Use submit() or submitCompletable()",
+				pool.name());
+		task.heldBy = Thread.currentThread();
 		pool.submit(task);
+		transaction.whenEnded(() -> pool.release(task), () -> {
+			pool.cancel(task, false);
+			task.publish();
+		});
+	}
+
+	Runnable decorate(Task task) {
+		return services.propagation().get().decorate(task, decorator);
+	}
+
+	Transactions.@Nullable Pending pendingTransaction() {
+		return pool.settings().afterCommit() ? services.transactions().current() : null;
 	}
 
 }

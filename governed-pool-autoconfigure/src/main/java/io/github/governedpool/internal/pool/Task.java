@@ -8,6 +8,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
+import java.util.function.Consumer;
 
 import com.google.common.base.Throwables;
 import io.github.governedpool.internal.context.TaskContext;
@@ -41,6 +42,12 @@ final class Task implements Runnable {
 
 	/** This task within the application's decorators. */
 	Runnable decorated = this;
+
+	/** Set for a task that has somewhere to go if the pool cannot keep it. */
+	@Nullable Custody custody;
+
+	/** The thread whose transaction must commit first, until it has ended. */
+	volatile @Nullable Thread heldBy;
 
 	/** When the task was submitted, and from its start, when it started. */
 	long since;
@@ -93,23 +100,46 @@ final class Task implements Runnable {
 		}
 		catch (Throwable ex) {
 			failure = ex;
-			return () -> {
-			};
+			return TaskContext.Scope.NONE;
 		}
 	}
 
-	/** Runs the task within its decorators and logs any failure. Never throws. */
-	void perform(String pool) {
+	/**
+	 * Runs the task in its context and within its decorators, logs any failure, and then
+	 * does what is to follow in that context too.
+	 */
+	void perform(String pool, Consumer<Task> afterwards) {
+		try (TaskContext.Scope scope = enterContext()) {
+			runDecorated();
+			// Decorators often end by clearing the MDC.
+			try (TaskContext.Scope again = (decorated != this && (failure != null || future != null)) ? enterContext()
+					: TaskContext.Scope.NONE) {
+				if (failure != null) {
+					log(pool, failure);
+				}
+				if (custody != null) {
+					custody.ended(ran, failure);
+				}
+				afterwards.accept(this);
+			}
+		}
+	}
+
+	private void runDecorated() {
 		try {
-			if (failure == null) {
+			if (failure == null && (custody == null || custody.claimStart())) {
 				decorated.run();
 			}
 		}
 		catch (Throwable ex) {
 			failure = ex;
 		}
-		if (failure != null) {
-			log(pool, failure);
+	}
+
+	/** Completes the future, if there is one, as the task ended. */
+	void publish() {
+		if (future != null) {
+			future.publish(this);
 		}
 	}
 
@@ -121,6 +151,9 @@ final class Task implements Runnable {
 		try {
 			if (future != null) {
 				future.compute(work);
+			}
+			else if (custody != null) {
+				custody.call();
 			}
 			else {
 				((Runnable) work).run();
@@ -174,8 +207,8 @@ final class Task implements Runnable {
 	}
 
 	/**
-	 * Returns how the task ended, once it has. One that a decorator chose not to run
-	 * counts as cancelled.
+	 * Returns how the task ended, once it has. One that its custody or a decorator chose
+	 * not to run counts as cancelled.
 	 */
 	Outcome outcome() {
 		if (refusal != null) {
@@ -217,6 +250,9 @@ final class Task implements Runnable {
 
 		/** Not yet in the ledger. */
 		NEW,
+
+		/** Has a place in the queue, but may not start until its transaction commits. */
+		HELD,
 
 		/** Waiting for a slot. */
 		QUEUED,

@@ -16,7 +16,7 @@ import static java.util.Objects.requireNonNull;
  *
  * @param <T> the result's type
  */
-final class TaskFuture<T extends @Nullable Object> extends CompletableFuture<T> {
+final class TaskFuture<T extends @Nullable Object> extends WatchedFuture<T> {
 
 	private final Pool pool;
 
@@ -71,6 +71,18 @@ final class TaskFuture<T extends @Nullable Object> extends CompletableFuture<T> 
 	void refuse(Throwable cause) {
 		completeExceptionally(cause);
 		task = null;
+	}
+
+	@Override
+	void beforeWaiting() {
+		Task current = task;
+		if (current != null && current.heldBy == Thread.currentThread()) {
+			throw new IllegalStateException("Pool '" + pool.name()
+					+ "' holds this task until the transaction commits, so waiting for it inside that transaction would never end");
+		}
+		if (current != null) {
+			pool.awaited(current);
+		}
 	}
 
 	@Override

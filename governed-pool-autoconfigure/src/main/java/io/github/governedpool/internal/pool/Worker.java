@@ -2,8 +2,8 @@ package io.github.governedpool.internal.pool;
 
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.locks.Condition;
+import java.util.function.Consumer;
 
-import io.github.governedpool.internal.context.TaskContext;
 import org.jspecify.annotations.Nullable;
 
 import static java.util.Objects.requireNonNull;
@@ -17,6 +17,8 @@ final class Worker {
 
 	private final Pool pool;
 
+	private final Consumer<Task> completeFuture;
+
 	/** The task being run, or whose future's callbacks are. */
 	@Nullable Task task;
 
@@ -25,6 +27,12 @@ final class Worker {
 	Worker(Pool pool, Condition wakeUp, ThreadFactory threads) {
 		this.pool = pool;
 		this.wakeUp = wakeUp;
+		this.completeFuture = (ended) -> {
+			if (ended.future != null) {
+				pool.finish(ended);
+				ended.publish();
+			}
+		};
 		this.thread = threads.newThread(this::work);
 	}
 
@@ -38,12 +46,8 @@ final class Worker {
 	 * A method of its own, so that an idle worker's stack holds nothing of its last task.
 	 */
 	private void perform(Task current) {
-		try (TaskContext.Scope scope = current.enterContext()) {
-			current.perform(pool.name());
-			if (current.future != null) {
-				pool.finish(current);
-				current.future.publish(current);
-			}
+		try {
+			current.perform(pool.name(), completeFuture);
 		}
 		catch (Throwable ex) {
 			// Only the likes of an OutOfMemoryError get here. The slot must still come

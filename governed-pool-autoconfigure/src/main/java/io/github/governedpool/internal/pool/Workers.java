@@ -2,11 +2,12 @@ package io.github.governedpool.internal.pool;
 
 import java.util.ArrayDeque;
 import java.util.Deque;
-import java.util.HashSet;
-import java.util.Set;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -22,7 +23,7 @@ final class Workers {
 
 	private final Supplier<Worker> hire;
 
-	private final Set<Worker> all = new HashSet<>();
+	private final Map<Thread, Worker> all = new HashMap<>();
 
 	/**
 	 * A stack, so that the threads that are not needed stay idle long enough to expire.
@@ -49,7 +50,12 @@ final class Workers {
 	}
 
 	Stream<Worker> stream() {
-		return all.stream();
+		return all.values().stream();
+	}
+
+	/** Returns the worker that is asking, if it is one. */
+	@Nullable Worker current() {
+		return all.get(Thread.currentThread());
 	}
 
 	/** Starts a worker. If the thread cannot be had, nothing changes. */
@@ -67,7 +73,7 @@ final class Workers {
 			return false;
 		}
 		startsAreFailing = false;
-		all.add(worker);
+		all.put(worker.thread, worker);
 		largest = Math.max(largest, all.size());
 		summon(worker);
 		return true;
@@ -122,7 +128,7 @@ final class Workers {
 	}
 
 	void remove(Worker worker) {
-		all.remove(worker);
+		all.remove(worker.thread);
 	}
 
 }

@@ -110,6 +110,22 @@ class SettingsTests {
 	}
 
 	@Test
+	void anEmptyVariableChangesNothingAndANearMissIsRefused() {
+		variables.put("GOVERNED_POOLS_A_CORE_SIZE", "");
+		assertThat(pool(yaml("governed.pools.a.core-size: 2"), "a").coreSize()).isEqualTo(2);
+		variables.putAll(Map.of("GOVERNED_SHUTDOWN_TIMOUT", "5s", "GOVERNED_POOL_A_CORE_SIZE", "5",
+				"GOVERNED_POOLS_A_COER_SIZE", ""));
+		assertThat(yaml("").problems()).hasSize(3);
+	}
+
+	@Test
+	void aQueueThatWasBoundedForBootStillMakesTheDefaultPoolGrow() {
+		assertThat(pool(yaml("spring.task.execution.pool.queue-capacity: 0"), "default"))
+			.extracting(PoolSettings::coreSize, PoolSettings::maxSize)
+			.containsExactly(8, 1000);
+	}
+
+	@Test
 	void namesThatDifferOnlyInCaseDashesOrUnderscoresAreOnePool() {
 		Settings settings = yaml(
 				"governed.pools: {order-notify: {core-size: 2}, Order_Notify: {max-size: 3}, orderNotify: {queue-capacity: 4}}");
@@ -120,28 +136,29 @@ class SettingsTests {
 	}
 
 	@ParameterizedTest
-	@CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
-			pools.a.core-pool-size: 1                  | Did you mean governed.pools.a.core-size?
-			pools.a.pool.core-size: 1                  | Did you mean governed.pools.a.core-size?
-			pool.a.core-size: 1                        | Did you mean governed.pools.a.core-size?
-			shutdown-timout: 1s                        | Did you mean governed.shutdown-timeout?
-			pools.core-size: 8                         | takes no value of its own
-			pools: [{core-size: 1}]                    | not a list
-			pools.a.keep-alive: 60                     | Write 60s or 60ms
-			pools.a.keep-alive: -5s                    | not a duration
-			pools.a.keep-alive: 5 fortnights           | not a duration
-			pools.a.core-size: 2.5                     | whole number
-			pools.a.core-size: -1                      | out of range
-			pools.a.core-size: 0                       | Set max-size as well
-			pools.a.max-size: 2147483647               | out of range
-			pools.a.max-size: 20000                    | at most 10000
-			defaults.queue-capacity: 10000001          | from 0 to 10000000
-			pools.a.queue-capacity: '${MISSING}'       | '${MISSING}' is not a possible value
-			pools.a.rejection: drop                    | one of abort, caller-runs, wait, discard, discard-oldest
-			pools.a: {core-size: 9, max-size: 4}       | 9 is more than governed.pools.a.max-size, which is 4
-			pools.a: {core-size: 1, coreSize: 2}       | same setting as governed.pools.a.core-size
-			pools.default.keep-alive: 0s               | cannot be zero when core threads time out
-			""")
+	@CsvSource(delimiter = '|', quoteCharacter = '"',
+			textBlock = """
+					pools.a.core-pool-size: 1                  | Did you mean governed.pools.a.core-size?
+					pools.a.pool.core-size: 1                  | Did you mean governed.pools.a.core-size?
+					pool.a.core-size: 1                        | Did you mean governed.pools.a.core-size?
+					shutdown-timout: 1s                        | Did you mean governed.shutdown-timeout?
+					pools.core-size: 8                         | takes no value of its own
+					pools: [{core-size: 1}]                    | not a list
+					pools.a.keep-alive: 60                     | Write 60s or 60ms
+					pools.a.keep-alive: -5s                    | not a duration
+					pools.a.keep-alive: 5 fortnights           | not a duration
+					pools.a.core-size: 2.5                     | whole number
+					pools.a.core-size: -1                      | out of range
+					pools.a.core-size: 0                       | Set max-size as well
+					pools.a.max-size: 2147483647               | out of range
+					pools.a.max-size: 20000                    | at most 10000
+					defaults.queue-capacity: 10000001          | from 0 to 10000000
+					pools.a.queue-capacity: '${MISSING}'       | A placeholder in it has no value
+					pools.a.rejection: drop                    | one of abort, caller-runs, wait, discard, discard-oldest
+					pools.a: {core-size: 9, max-size: 4}       | 9 is more than governed.pools.a.max-size, which is 4
+					pools.a: {core-size: 1, coreSize: 2}       | same setting as governed.pools.a.core-size
+					pools.a: {keep-alive: 0s, allow-core-thread-timeout: on}             | cannot be zero when core threads time out
+					""")
 	void aWrongSettingIsRefusedWithItsOriginAndTheMend(String setting, String message) {
 		assertThat(yaml("\ngoverned." + setting).problems()).singleElement()
 			.asString()
@@ -160,7 +177,7 @@ class SettingsTests {
 		Settings settings = yaml("""
 				spring.task.execution:
 				  thread-name-prefix: task-
-				  pool: {core-size: 4, max-size: 2147483647, queue-capacity: 50}
+				  pool: {core-size: 4, max-size: 2147483647}
 				  shutdown.await-termination-period: 45s
 				governed.defaults: {core-size: 2, growth: threads-first}
 				governed.pools.default.queue-capacity: 60

@@ -14,6 +14,7 @@ import io.github.governedpool.internal.pool.PoolSettings.Policy;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.slf4j.MDC;
 
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
@@ -63,6 +64,20 @@ class FutureTests {
 		});
 		assertThat(future.handle((result, failure) -> failure == hostile).join()).isTrue();
 		assertThat(log).contains("cannot be printed");
+	}
+
+	@Test
+	void callbacksSeeTheContextEvenAfterADecoratorClearedIt() {
+		GovernedExecutor pool = pools.create(1, 1, 1);
+		pool.setTaskDecorator((task) -> () -> {
+			task.run();
+			MDC.clear();
+		});
+		MDC.put("user", "ann");
+		CompletableFuture<String> seen = pool.submitCompletable(gate).thenApply((done) -> MDC.get("user"));
+		MDC.clear();
+		gate.open();
+		await().untilAsserted(() -> assertThat(seen).isCompletedWithValue("ann"));
 	}
 
 	@Test

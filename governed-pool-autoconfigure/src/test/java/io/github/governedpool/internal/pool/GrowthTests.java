@@ -164,6 +164,28 @@ class GrowthTests {
 	}
 
 	@Test
+	void aCallbackThatWaitsForItsOwnThreadIsRejectedAndDoesNotHang() {
+		GovernedExecutor pool = pools.create(1, 1, 0);
+		CompletableFuture<Integer> chain = pool.submitCompletable(gate)
+			.thenApply((done) -> pool.submitCompletable(() -> 1).join());
+		gate.open();
+		await().until(chain::isDone);
+		assertThatThrownBy(chain::join).hasRootCauseInstanceOf(TaskRejectedException.class);
+	}
+
+	@Test
+	void parentsThatWaitForChildrenInTheirOwnPoolMakeItGrow() {
+		GovernedExecutor pool = pools.create(5, 10, 100);
+		List<CompletableFuture<Integer>> parents = IntStream.range(0, 5).mapToObj((i) -> pool.submitCompletable(() -> {
+			gate.run();
+			return pool.submitCompletable(() -> i).thenApply((child) -> child + 1).get();
+		})).toList();
+		gate.awaitEntered(5);
+		gate.open();
+		assertThat(parents).extracting(CompletableFuture::join).containsExactly(1, 2, 3, 4, 5);
+	}
+
+	@Test
 	void whenNoThreadCanBeStartedTheTaskIsRejectedAndNoSlotIsLost() {
 		GovernedExecutor pool = pools.create(2, 2, 1);
 		pools.threadsAvailable.set(false);

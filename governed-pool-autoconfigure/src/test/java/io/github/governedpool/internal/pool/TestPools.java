@@ -53,8 +53,8 @@ final class TestPools implements AfterEachCallback {
 		Pool pool = new Pool(settings,
 				new PoolServices(Ticker.systemTicker(), this::threadFactory, (name) -> handler, () -> {
 				}));
-		GovernedExecutor executor = new GovernedExecutor(new Submissions(pool, () -> propagation, new CallLabels()),
-				threads);
+		GovernedExecutor executor = new GovernedExecutor(new Submissions(pool, new SubmissionServices(() -> propagation,
+				new CallLabels(), Transactions.NONE, (desk, call) -> call.run())), threads);
 		pools.put(executor, pool);
 		return executor;
 	}

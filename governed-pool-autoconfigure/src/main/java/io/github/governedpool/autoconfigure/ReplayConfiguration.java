@@ -1,0 +1,92 @@
+package io.github.governedpool.autoconfigure;
+
+import io.github.governedpool.autoconfigure.settings.GovernedProperties;
+import io.github.governedpool.autoconfigure.settings.Settings;
+import io.github.governedpool.internal.alert.Alerts;
+import io.github.governedpool.internal.async.ReplayableMethods;
+import io.github.governedpool.internal.context.Propagation;
+import io.github.governedpool.internal.observe.StoreMeters;
+import io.github.governedpool.internal.pool.ThreadSource;
+import io.github.governedpool.internal.replay.Jackson2Json;
+import io.github.governedpool.internal.replay.Jackson3Json;
+import io.github.governedpool.internal.replay.Json;
+import io.github.governedpool.internal.replay.Replay;
+import io.github.governedpool.internal.replay.ReplaySettings;
+import io.github.governedpool.internal.replay.Rows;
+
+import org.springframework.beans.factory.BeanFactory;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.boot.sql.init.dependency.DependsOnDatabaseInitialization;
+import org.springframework.context.ApplicationContext;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.Lazy;
+import org.springframework.core.env.Environment;
+import org.springframework.util.ClassUtils;
+import org.springframework.util.function.SingletonSupplier;
+
+/**
+ * Replayable tasks. An application that declares none opens no store and starts no
+ * thread.
+ */
+@Configuration(proxyBeanMethods = false)
+class ReplayConfiguration {
+
+	static final String REPLAY = "governedReplay";
+
+	private static final String OPENER = "governedStoreOpener";
+
+	/**
+	 * Lazy, and after Flyway or Liquibase, which may own the schema and refuse one that
+	 * they find is not empty.
+	 */
+	@Bean(OPENER)
+	@Lazy
+	@DependsOnDatabaseInitialization
+	StoreOpener governedStoreOpener(ConfigurableListableBeanFactory beans, Environment environment, Settings settings) {
+		// So that the store is closed after its users.
+		beans.registerDependentBean(OPENER, REPLAY);
+		return new StoreOpener(beans, environment, settings);
+	}
+
+	@Bean
+	ReplayCatalog governedReplayCatalog(ConfigurableListableBeanFactory beans, ReplayableMethods methods,
+			PoolRegistry pools) {
+		return new ReplayCatalog(beans, methods, pools);
+	}
+
+	@Bean
+	Rows governedRows(BeanFactory beans, ObjectProvider<Propagation> propagation, Settings settings) {
+		return new Rows(SingletonSupplier.of(() -> json(beans)), SingletonSupplier.of(propagation::getObject),
+				settings.properties().store().maxPayload().toBytes());
+	}
+
+	/**
+	 * The Jackson whose annotations the application's classes are likely to carry: Boot
+	 * 4's own if it is there.
+	 */
+	private static Json json(BeanFactory beans) {
+		return ClassUtils.isPresent("org.springframework.boot.jackson.autoconfigure.JacksonAutoConfiguration", null)
+				? new Jackson3Json(beans) : new Jackson2Json(beans);
+	}
+
+	@Bean(REPLAY)
+	Replay governedReplay(ObjectProvider<StoreOpener> opener, ReplayCatalog catalog, Rows rows, Settings settings,
+			Alerts alerts, ThreadSource threads) {
+		GovernedProperties.Store store = settings.properties().store();
+		GovernedProperties.Replay replay = settings.properties().replay();
+		return new Replay(
+				() -> opener.getObject().open(), catalog, rows, new ReplaySettings(store.maxTasks(),
+						store.writeTimeout(), replay.lease(), replay.maxAttempts(), replay.backoff()),
+				alerts::raise, threads.daemons("store"));
+	}
+
+	@Bean
+	@Lazy(false)
+	ReplayStarter governedReplayStarter(ApplicationContext context, Replay replay, ReplayCatalog catalog, Rows rows,
+			ObjectProvider<StoreMeters> meters) {
+		return new ReplayStarter(context, replay, () -> catalog.complete(rows), () -> meters.getObject().refresh());
+	}
+
+}

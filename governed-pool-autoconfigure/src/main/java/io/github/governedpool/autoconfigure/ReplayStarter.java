@@ -1,0 +1,59 @@
+package io.github.governedpool.autoconfigure;
+
+import java.util.function.BooleanSupplier;
+
+import io.github.governedpool.internal.replay.Replay;
+
+import org.springframework.beans.factory.SmartInitializingSingleton;
+import org.springframework.boot.context.event.ApplicationReadyEvent;
+import org.springframework.context.ApplicationContext;
+import org.springframework.context.ApplicationEvent;
+import org.springframework.context.ApplicationListener;
+import org.springframework.context.event.ContextRefreshedEvent;
+
+/**
+ * Opens the store during start-up, so that a fault in it stops the application, and
+ * starts replay once the application is ready.
+ */
+final class ReplayStarter implements SmartInitializingSingleton, ApplicationListener<ApplicationEvent> {
+
+	private final ApplicationContext context;
+
+	private final Replay replay;
+
+	private final BooleanSupplier anyDeclared;
+
+	private final Runnable onOpen;
+
+	ReplayStarter(ApplicationContext context, Replay replay, BooleanSupplier anyDeclared, Runnable onOpen) {
+		this.context = context;
+		this.replay = replay;
+		this.anyDeclared = anyDeclared;
+		this.onOpen = onOpen;
+	}
+
+	@Override
+	public void afterSingletonsInstantiated() {
+		if (anyDeclared.getAsBoolean()) {
+			replay.open();
+			onOpen.run();
+		}
+	}
+
+	/**
+	 * Only a {@code SpringApplication} says when it is ready. Any other context is ready
+	 * when it has been refreshed.
+	 */
+	@Override
+	public void onApplicationEvent(ApplicationEvent event) {
+		boolean ready = (event instanceof ApplicationReadyEvent started
+				&& started.getApplicationContext().equals(context))
+				|| (event instanceof ContextRefreshedEvent refreshed
+						&& refreshed.getApplicationContext().equals(context)
+						&& !context.containsBean("springApplicationArguments"));
+		if (ready) {
+			replay.startClaiming();
+		}
+	}
+
+}

@@ -1,0 +1,184 @@
+package io.github.governedpool.internal.async;
+
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import java.lang.reflect.Type;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Supplier;
+
+import com.google.common.collect.Maps;
+import io.github.governedpool.Replayable;
+import io.github.governedpool.internal.pool.CustodyDesk;
+import io.github.governedpool.internal.pool.GovernedExecutor;
+import io.github.governedpool.internal.pool.ReportedFailure;
+import io.github.governedpool.internal.replay.Declaration;
+import io.github.governedpool.internal.replay.Replay;
+import org.aopalliance.intercept.MethodInterceptor;
+import org.aopalliance.intercept.MethodInvocation;
+import org.jspecify.annotations.Nullable;
+
+import org.springframework.aop.interceptor.AsyncUncaughtExceptionHandler;
+import org.springframework.aop.support.AopUtils;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.core.BridgeMethodResolver;
+import org.springframework.core.GenericTypeResolver;
+import org.springframework.core.MethodIntrospector;
+import org.springframework.core.annotation.AnnotatedElementUtils;
+import org.springframework.core.annotation.AnnotationUtils;
+import org.springframework.util.ReflectionUtils;
+import org.springframework.util.function.SingletonSupplier;
+
+import static java.util.Objects.requireNonNull;
+
+/**
+ * Finds the {@link Replayable} methods of beans as they are created, and diverts their
+ * calls to the store.
+ * <p>
+ * To run a stored call, the method is called again on the bean's proxy with a mark on the
+ * thread. The mark lets that one call through, so every other piece of advice applies
+ * just as it would have.
+ */
+public final class ReplayableMethods {
+
+	private final ConfigurableListableBeanFactory beans;
+
+	private final AsyncRouting routing;
+
+	private final String replayBean;
+
+	private final Supplier<Replay> replay;
+
+	private final List<Declaration> declarations = new CopyOnWriteArrayList<>();
+
+	private final Map<Method, String> objections = new ConcurrentHashMap<>();
+
+	@SuppressWarnings("ThreadLocalUsage")
+	private final ThreadLocal<@Nullable String> replaying = new ThreadLocal<>();
+
+	public ReplayableMethods(ConfigurableListableBeanFactory beans, AsyncRouting routing, String replayBean) {
+		this.beans = beans;
+		this.routing = routing;
+		this.replayBean = replayBean;
+		this.replay = SingletonSupplier.of(() -> beans.getBean(replayBean, Replay.class));
+	}
+
+	public List<Declaration> declarations() {
+		return Collections.unmodifiableList(declarations);
+	}
+
+	/** Returns the methods that cannot work, each with the reason. */
+	public Map<Method, String> objections() {
+		return Collections.unmodifiableMap(objections);
+	}
+
+	/** Returns a class's replayable methods. */
+	public static Map<Method, Replayable> in(Class<?> beanClass) {
+		if (beanClass.getName().startsWith("org.springframework.")
+				|| !AnnotationUtils.isCandidateClass(beanClass, Replayable.class)) {
+			return Map.of();
+		}
+		return MethodIntrospector.selectMethods(beanClass,
+				(MethodIntrospector.MetadataLookup<Replayable>) (method) -> AnnotatedElementUtils
+					.findMergedAnnotation(method, Replayable.class));
+	}
+
+	/** Notes any replayable method of a bean that Spring gave no {@code @Async} proxy. */
+	void checkUnproxied(Class<?> beanClass) {
+		in(beanClass).keySet()
+			.forEach((method) -> objections.put(method, "It is not an @Async method, or @Async is not enabled"));
+	}
+
+	/**
+	 * Returns the interceptor for a bean: the given one, except for its replayable
+	 * methods.
+	 */
+	MethodInterceptor intercept(String beanName, Class<?> beanClass, MethodInterceptor plain) {
+		Map<Method, Declaration> declared = new HashMap<>();
+		Map<Method, AsyncMethod> async = Maps.uniqueIndex(AsyncMethod.in(beanClass), AsyncMethod::method);
+		in(beanClass).forEach((method, annotation) -> objectionTo(beanName, method, async.containsKey(method))
+			.ifPresentOrElse((why) -> objections.put(method, why),
+					() -> declared.put(method, declare(beanName, requireNonNull(async.get(method)), annotation))));
+		if (declared.isEmpty()) {
+			return plain;
+		}
+		declarations.addAll(declared.values());
+		// So the store is still open while this bean, and those that use it, are
+		// destroyed.
+		beans.registerDependentBean(replayBean, beanName);
+		return (invocation) -> {
+			Declaration declaration = declared
+				.get(BridgeMethodResolver.getMostSpecificMethod(invocation.getMethod(), beanClass));
+			return (declaration != null) ? divert(declaration, invocation) : plain.invoke(invocation);
+		};
+	}
+
+	private Optional<String> objectionTo(String beanName, Method method, boolean async) {
+		if (!async || Modifier.isFinal(method.getModifiers())) {
+			return Optional.of("It is not an @Async method that a proxy can intercept");
+		}
+		if (method.getReturnType() != void.class) {
+			return Optional.of("It returns a value, and on a replay there is nobody to give it to");
+		}
+		if (!beans.containsBeanDefinition(beanName) || !beans.getMergedBeanDefinition(beanName).isSingleton()) {
+			return Optional.of("Its bean is not a singleton, so a replay would not know which instance to call");
+		}
+		return Optional.empty();
+	}
+
+	private Declaration declare(String beanName, AsyncMethod async, Replayable annotation) {
+		Method method = async.method();
+		List<Type> parameters = Arrays.stream(method.getGenericParameterTypes())
+			.map((type) -> GenericTypeResolver.resolveType(type, async.owner()))
+			.toList();
+		return new Declaration(annotation.value(), async.owner().getName() + "." + method.getName(), parameters,
+				annotation.writeAhead(), SingletonSupplier.of(() -> poolOf(async)),
+				(arguments) -> run(beanName, method, annotation.value(), arguments));
+	}
+
+	private CustodyDesk poolOf(AsyncMethod method) {
+		if (routing.executorOf(method) instanceof GovernedExecutor pool) {
+			return pool.custodyDesk();
+		}
+		throw new IllegalStateException("Its executor is not a governed pool");
+	}
+
+	private @Nullable Object divert(Declaration declaration, MethodInvocation invocation) throws Throwable {
+		if (declaration.name().equals(replaying.get())) {
+			replaying.remove();
+			return invocation.proceed();
+		}
+		replay.get().submit(requireNonNull(declaration.pool()).get(), declaration, invocation.getArguments());
+		return null;
+	}
+
+	private void run(String beanName, Method method, String name, @Nullable Object[] arguments) throws Exception {
+		Object proxy = beans.getBean(beanName);
+		Method invocable = AopUtils.selectInvocableMethod(method, proxy.getClass());
+		ReflectionUtils.makeAccessible(invocable);
+		replaying.set(name);
+		try {
+			invocable.invoke(proxy, arguments);
+		}
+		catch (InvocationTargetException ex) {
+			AsyncUncaughtExceptionHandler handler = routing.exceptionHandler();
+			if (handler == null) {
+				ReflectionUtils.rethrowException(ex.getTargetException());
+				return;
+			}
+			handler.handleUncaughtException(ex.getTargetException(), method, arguments);
+			throw new ReportedFailure(ex.getTargetException());
+		}
+		finally {
+			replaying.remove();
+		}
+	}
+
+}

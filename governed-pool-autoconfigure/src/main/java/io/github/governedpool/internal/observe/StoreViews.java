@@ -1,0 +1,85 @@
+package io.github.governedpool.internal.observe;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.ToLongFunction;
+
+import com.google.common.collect.Comparators;
+import com.google.common.collect.ImmutableMap;
+import io.github.governedpool.internal.replay.Replay;
+import io.github.governedpool.store.StoredTask;
+import io.github.governedpool.store.TaskStore;
+
+/** The store's figures as JSON objects. */
+public final class StoreViews {
+
+	private StoreViews() {
+	}
+
+	/** From the last count, so that a health check never waits on the database. */
+	public static Map<String, Object> healthDetails(Replay replay) {
+		Map<String, Object> view = totals(replay, replay.census().groups());
+		String trouble = replay.census().trouble();
+		if (trouble != null) {
+			view.put("trouble", trouble);
+		}
+		return view;
+	}
+
+	static Map<String, Object> totals(Replay replay, List<TaskStore.Group> groups) {
+		Map<String, Object> view = new LinkedHashMap<>();
+		view.put("open", replay.store().isPresent());
+		view.putAll(counts(groups));
+		return view;
+	}
+
+	static Map<String, Object> group(Replay replay, TaskStore.Group group) {
+		Map<String, Object> view = new LinkedHashMap<>();
+		view.put("name", group.name());
+		view.put("pool", group.pool());
+		view.put("known", replay.knows(group.name()));
+		view.putAll(counts(List.of(group)));
+		return view;
+	}
+
+	private static Map<String, Long> counts(List<TaskStore.Group> groups) {
+		return ImmutableMap.of("waiting", sum(groups, TaskStore.Group::waiting), "leased",
+				sum(groups, TaskStore.Group::leased), "dead", sum(groups, TaskStore.Group::dead), "oldestAgeSeconds",
+				oldestAge(groups).toSeconds());
+	}
+
+	static long sum(List<TaskStore.Group> groups, ToLongFunction<TaskStore.Group> figure) {
+		return groups.stream().mapToLong(figure).sum();
+	}
+
+	static Duration oldestAge(List<TaskStore.Group> groups) {
+		Instant now = Instant.now();
+		return Duration.between(
+				groups.stream().map(TaskStore.Group::oldest).filter(Objects::nonNull).reduce(now, Comparators::min),
+				now);
+	}
+
+	static Map<String, Object> task(StoredTask task, boolean payload) {
+		Map<String, Object> view = new LinkedHashMap<>();
+		view.put("id", task.id());
+		view.put("name", task.name());
+		view.put("pool", task.pool());
+		view.put("state", task.state().name().toLowerCase(Locale.ROOT));
+		view.put("submittedAt", task.submittedAt().toString());
+		view.put("attempts", task.attempts());
+		if (task.lastError() != null) {
+			view.put("lastError", task.lastError());
+		}
+		if (payload) {
+			view.put("arguments", task.arguments());
+			view.put("context", task.context());
+		}
+		return view;
+	}
+
+}

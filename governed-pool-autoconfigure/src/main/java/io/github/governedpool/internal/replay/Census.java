@@ -1,0 +1,137 @@
+package io.github.governedpool.internal.replay;
+
+import java.time.Instant;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+
+import io.github.governedpool.PoolAlert;
+import io.github.governedpool.store.StoredTask;
+import io.github.governedpool.store.TaskStore;
+import io.github.governedpool.store.TaskStoreException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What is known of the store's contents, and what this instance has done to them.
+ * Counting a large table is slow, so it is done now and then, and this instance's own
+ * additions and removals are tracked in between. Thread-safe.
+ */
+public final class Census {
+
+	private static final long MIN_INTERVAL_NANOS = TimeUnit.SECONDS.toNanos(1);
+
+	/** Counting may take one part in this many of the time. */
+	private static final int DUTY = 50;
+
+	private final LongAdder[] events = Stream.generate(LongAdder::new)
+		.limit(Event.values().length)
+		.toArray(LongAdder[]::new);
+
+	private final AtomicLong netAdded = new AtomicLong();
+
+	private final Consumer<PoolAlert> alerts;
+
+	private volatile Count last = new Count(List.of(), 0, System.nanoTime());
+
+	private volatile @Nullable String trouble;
+
+	Census(Consumer<PoolAlert> alerts) {
+		this.alerts = alerts;
+	}
+
+	/** Returns the last count. */
+	public List<TaskStore.Group> groups() {
+		return last.groups();
+	}
+
+	public long total(Event event) {
+		return events[event.ordinal()].sum();
+	}
+
+	/** Returns what is wrong with the store, if the last attempt to use it failed. */
+	public @Nullable String trouble() {
+		return trouble;
+	}
+
+	boolean isCountDue() {
+		return System.nanoTime() - last.nextAt() >= 0;
+	}
+
+	List<TaskStore.Group> count(TaskStore store) {
+		long start = System.nanoTime();
+		long addedBefore = netAdded.get();
+		List<TaskStore.Group> groups = store.summary();
+		long end = System.nanoTime();
+		last = new Count(groups, groups.stream().mapToLong(TaskStore.Group::total).sum() - addedBefore,
+				end + Math.max(MIN_INTERVAL_NANOS, (end - start) * DUTY));
+		return groups;
+	}
+
+	long estimatedSize() {
+		return last.offset() + netAdded.get();
+	}
+
+	void record(Event event, long count) {
+		events[event.ordinal()].add(count);
+		if (event == Event.WRITTEN) {
+			netAdded.addAndGet(count);
+		}
+	}
+
+	void removed(int count) {
+		netAdded.addAndGet(-count);
+	}
+
+	void died(StoredTask task) {
+		record(Event.DIED, 1);
+		alerts.accept(new PoolAlert(
+				task.pool(), PoolAlert.Type.DEAD_TASK, "Task " + task + " is dead after " + task.attempts()
+						+ " attempts: " + task.lastError() + ". Retry or delete it at /actuator/governedtasks",
+				1, Instant.now()));
+	}
+
+	void troubled(Throwable failure) {
+		String message = (failure instanceof TaskStoreException)
+				? String.valueOf(failure.getMessage()).replaceAll("\\s+", " ")
+				: "The task store failed: " + Rows.describe(failure);
+		trouble = message;
+		alerts.accept(new PoolAlert("", PoolAlert.Type.STORE_TROUBLE, message, 1, Instant.now()));
+	}
+
+	void healthy() {
+		trouble = null;
+	}
+
+	/** What this instance counts. */
+	public enum Event {
+
+		/** A task was written. */
+		WRITTEN,
+
+		/** A submitter was told that its task could not be written. */
+		REFUSED,
+
+		/** A task was claimed from the store. */
+		REPLAYED,
+
+		/** A task failed, and will be tried again. */
+		RETRIED,
+
+		/** A task failed for the last time. */
+		DIED,
+
+		/**
+		 * A lease ran out and another instance took the task, which may therefore run
+		 * twice.
+		 */
+		LEASE_LOST
+
+	}
+
+	private record Count(List<TaskStore.Group> groups, long offset, long nextAt) {
+	}
+
+}

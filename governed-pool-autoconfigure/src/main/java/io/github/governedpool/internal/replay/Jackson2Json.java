@@ -1,0 +1,97 @@
+package io.github.governedpool.internal.replay;
+
+import java.io.IOException;
+import java.io.StreamCorruptedException;
+import java.lang.reflect.InaccessibleObjectException;
+import java.lang.reflect.Type;
+import java.util.List;
+import java.util.StringJoiner;
+
+import com.fasterxml.jackson.annotation.JsonAutoDetect;
+import com.fasterxml.jackson.annotation.PropertyAccessor;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.json.JsonWriteFeature;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.MapperFeature;
+import com.fasterxml.jackson.databind.Module;
+import com.fasterxml.jackson.databind.SerializationFeature;
+import com.fasterxml.jackson.databind.exc.InvalidDefinitionException;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import org.jspecify.annotations.Nullable;
+
+import org.springframework.beans.factory.BeanFactory;
+
+/** {@link Json} on Jackson 2. */
+@SuppressWarnings("JavaLangClash")
+public final class Jackson2Json implements Json {
+
+	private final JsonMapper mapper;
+
+	/** Takes the modules on the class path, and any that are beans. */
+	public Jackson2Json(BeanFactory beans) {
+		mapper = JsonMapper.builder()
+			.findAndAddModules()
+			.addModules(beans.getBeanProvider(Module.class).orderedStream().toList())
+			.visibility(PropertyAccessor.FIELD, JsonAutoDetect.Visibility.ANY)
+			.enable(JsonWriteFeature.ESCAPE_NON_ASCII)
+			.enable(SerializationFeature.WRITE_DATES_WITH_ZONE_ID)
+			.disable(SerializationFeature.WRITE_DATES_AS_TIMESTAMPS, SerializationFeature.WRITE_DURATIONS_AS_TIMESTAMPS,
+					SerializationFeature.FAIL_ON_EMPTY_BEANS)
+			.disable(DeserializationFeature.ADJUST_DATES_TO_CONTEXT_TIME_ZONE,
+					DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
+			.disable(MapperFeature.USE_GETTERS_AS_SETTERS)
+			.build();
+	}
+
+	@Override
+	public String writeAll(@Nullable Object[] values, List<Type> types) throws IOException {
+		StringJoiner array = new StringJoiner(",", "[", "]");
+		for (int i = 0; i < values.length; i++) {
+			array.add(mapper.writerFor(mapper.constructType(types.get(i))).writeValueAsString(values[i]));
+		}
+		return array.toString();
+	}
+
+	@Override
+	public @Nullable Object[] readAll(String array, List<Type> types) throws IOException {
+		try (JsonParser parser = mapper.createParser(array)) {
+			@Nullable Object[] values = new Object[types.size()];
+			int count = 0;
+			boolean isArray = parser.nextToken() == JsonToken.START_ARRAY;
+			while (isArray && parser.nextToken() != JsonToken.END_ARRAY && count < values.length) {
+				values[count] = mapper.readValue(parser, mapper.constructType(types.get(count)));
+				count++;
+			}
+			if (count < values.length || !parser.hasToken(JsonToken.END_ARRAY)) {
+				throw new StreamCorruptedException();
+			}
+			return values;
+		}
+	}
+
+	@Override
+	public String write(Object value) throws IOException {
+		return mapper.writeValueAsString(value);
+	}
+
+	@Override
+	public <T> T read(String json, Class<T> type) throws IOException {
+		return mapper.readValue(json, type);
+	}
+
+	@Override
+	public Probe probe(Type type) {
+		try {
+			mapper.readValue("{}", mapper.constructType(type));
+			return Probe.OBJECT;
+		}
+		catch (InvalidDefinitionException | InaccessibleObjectException ex) {
+			return Probe.IMPOSSIBLE;
+		}
+		catch (IOException | RuntimeException ex) {
+			return Probe.ofMismatch(ex);
+		}
+	}
+
+}

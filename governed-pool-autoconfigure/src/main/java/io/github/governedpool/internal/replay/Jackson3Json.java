@@ -1,0 +1,95 @@
+package io.github.governedpool.internal.replay;
+
+import java.io.IOException;
+import java.io.StreamCorruptedException;
+import java.lang.reflect.InaccessibleObjectException;
+import java.lang.reflect.Type;
+import java.util.List;
+import java.util.StringJoiner;
+
+import com.fasterxml.jackson.annotation.JsonAutoDetect;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JsonParser;
+import tools.jackson.core.JsonToken;
+import tools.jackson.core.json.JsonWriteFeature;
+import tools.jackson.databind.DeserializationFeature;
+import tools.jackson.databind.JacksonModule;
+import tools.jackson.databind.MapperFeature;
+import tools.jackson.databind.cfg.DateTimeFeature;
+import tools.jackson.databind.cfg.EnumFeature;
+import tools.jackson.databind.exc.InvalidDefinitionException;
+import tools.jackson.databind.json.JsonMapper;
+
+import org.springframework.beans.factory.BeanFactory;
+
+/** {@link Json} on Jackson 3, set to write what Jackson 2 does. */
+public final class Jackson3Json implements Json {
+
+	private final JsonMapper mapper;
+
+	/** Takes the modules on the class path, and any that are beans. */
+	public Jackson3Json(BeanFactory beans) {
+		mapper = JsonMapper.builder()
+			.findAndAddModules()
+			.addModules(beans.getBeanProvider(JacksonModule.class).orderedStream().toList())
+			.changeDefaultVisibility((visible) -> visible.withFieldVisibility(JsonAutoDetect.Visibility.ANY))
+			.enable(JsonWriteFeature.ESCAPE_NON_ASCII)
+			.enable(MapperFeature.ALLOW_FINAL_FIELDS_AS_MUTATORS)
+			.enable(DateTimeFeature.WRITE_DATES_WITH_ZONE_ID)
+			.disable(DateTimeFeature.ADJUST_DATES_TO_CONTEXT_TIME_ZONE, DateTimeFeature.ONE_BASED_MONTHS)
+			.disable(EnumFeature.READ_ENUMS_USING_TO_STRING, EnumFeature.WRITE_ENUMS_USING_TO_STRING)
+			.disable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS, DeserializationFeature.FAIL_ON_NULL_FOR_PRIMITIVES)
+			.build();
+	}
+
+	@Override
+	public String writeAll(@Nullable Object[] values, List<Type> types) {
+		StringJoiner array = new StringJoiner(",", "[", "]");
+		for (int i = 0; i < values.length; i++) {
+			array.add(mapper.writerFor(mapper.constructType(types.get(i))).writeValueAsString(values[i]));
+		}
+		return array.toString();
+	}
+
+	@Override
+	public @Nullable Object[] readAll(String array, List<Type> types) throws IOException {
+		try (JsonParser parser = mapper.createParser(array)) {
+			@Nullable Object[] values = new Object[types.size()];
+			int count = 0;
+			boolean isArray = parser.nextToken() == JsonToken.START_ARRAY;
+			while (isArray && parser.nextToken() != JsonToken.END_ARRAY && count < values.length) {
+				values[count] = mapper.readValue(parser, mapper.constructType(types.get(count)));
+				count++;
+			}
+			if (count < values.length || !parser.hasToken(JsonToken.END_ARRAY)) {
+				throw new StreamCorruptedException();
+			}
+			return values;
+		}
+	}
+
+	@Override
+	public String write(Object value) {
+		return mapper.writeValueAsString(value);
+	}
+
+	@Override
+	public <T> T read(String json, Class<T> type) {
+		return mapper.readValue(json, type);
+	}
+
+	@Override
+	public Probe probe(Type type) {
+		try {
+			mapper.readValue("{}", mapper.constructType(type));
+			return Probe.OBJECT;
+		}
+		catch (InvalidDefinitionException | InaccessibleObjectException ex) {
+			return Probe.IMPOSSIBLE;
+		}
+		catch (RuntimeException ex) {
+			return Probe.ofMismatch(ex);
+		}
+	}
+
+}

@@ -1,0 +1,239 @@
+package io.github.governedpool.internal.replay;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.LockSupport;
+
+import com.google.common.util.concurrent.Uninterruptibles;
+import io.github.governedpool.store.StoredTask;
+import io.github.governedpool.store.TaskStore;
+import io.github.governedpool.store.TaskStoreException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+import static com.google.common.base.Preconditions.checkState;
+import static java.util.Objects.requireNonNullElse;
+
+/**
+ * The one thread that keeps the store and the pools in step. In each round it records
+ * endings, renews leases, counts the store if that is due, and claims rows for pools that
+ * have room. If the store fails, the round is tried again a little later.
+ */
+final class Keeper {
+
+	private static final Logger logger = LoggerFactory.getLogger(Keeper.class);
+
+	/**
+	 * How long endings may gather, so that they share a commit. A crash within it repeats
+	 * those tasks.
+	 */
+	private static final long LINGER_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
+
+	private static final Duration POLL = Duration.ofMillis(500);
+
+	private static final int MAX_CLAIM = 500;
+
+	/** The payloads of claimed tasks that may be in memory at once. */
+	private static final long MAX_BYTES = 32 << 20;
+
+	private final Map<List<String>, Lane> lanes = new ConcurrentHashMap<>();
+
+	private final AtomicLong claimedBytes = new AtomicLong();
+
+	private final TaskStore store;
+
+	private final Catalog catalog;
+
+	private final Rows rows;
+
+	private final Census census;
+
+	private final Leases leases;
+
+	private final ReplaySettings settings;
+
+	private final long pollNanos;
+
+	private final Thread thread;
+
+	private volatile boolean claiming;
+
+	private volatile boolean open = true;
+
+	private long settledAt = System.nanoTime();
+
+	private long polledAt = System.nanoTime();
+
+	Keeper(TaskStore store, Catalog catalog, Rows rows, Census census, Leases leases, ReplaySettings settings,
+			ThreadFactory threads) {
+		this.store = store;
+		this.catalog = catalog;
+		this.rows = rows;
+		this.census = census;
+		this.leases = leases;
+		this.settings = settings;
+		this.pollNanos = Math.min(POLL.toNanos(), settings.lease().toNanos() / 6);
+		this.thread = threads.newThread(this::work);
+		thread.start();
+	}
+
+	Lane lane(Declaration declaration, String pool) {
+		Lane lane = lanes.get(List.of(declaration.name(), pool));
+		if (lane == null) {
+			// Finding the pool may create beans, which must not happen inside the map.
+			Lane fresh = new Lane(declaration, pool, catalog.poolOf(declaration, pool));
+			lane = requireNonNullElse(lanes.putIfAbsent(List.of(declaration.name(), pool), fresh), fresh);
+		}
+		return lane;
+	}
+
+	Job job(StoredTask row, Lane lane, Job.Origin origin) {
+		Job job = new Job(row, lane, origin, rows, this::ended);
+		job.leasedUntil = leases.expiryFromNow();
+		return job;
+	}
+
+	/** Says that a lane has rows that are due. */
+	void backlogIn(Lane lane) {
+		if (!lane.hasBacklog) {
+			lane.hasBacklog = true;
+			LockSupport.unpark(thread);
+		}
+	}
+
+	void claiming(boolean wanted) {
+		claiming = wanted;
+		LockSupport.unpark(thread);
+	}
+
+	private void ended(Job job) {
+		if (job.origin == Job.Origin.REPLAYED) {
+			job.lane.replaying.decrementAndGet();
+			claimedBytes.addAndGet(-job.row.size());
+		}
+		if (leases.ended(job) == 1 || job.lane.hasBacklog) {
+			LockSupport.unpark(thread);
+		}
+	}
+
+	private void work() {
+		while (open) {
+			try {
+				LockSupport.parkNanos(round());
+			}
+			catch (RuntimeException | Error ex) {
+				logger.debug("The task store failed", ex);
+				census.troubled(ex);
+				Uninterruptibles.sleepUninterruptibly(Duration.ofNanos(pollNanos));
+			}
+		}
+	}
+
+	/** Returns how long there is nothing to do for, unless a task ends or is stored. */
+	private long round() {
+		long now = System.nanoTime();
+		if (leases.unsettled() >= MAX_CLAIM || (leases.unsettled() > 0 && now - settledAt >= LINGER_NANOS)) {
+			leases.settle();
+			settledAt = System.nanoTime();
+		}
+		if (now - polledAt >= pollNanos) {
+			leases.renew();
+			poll();
+			polledAt = now;
+		}
+		long idle = (leases.unsettled() > 0) ? LINGER_NANOS : pollNanos - (now - polledAt);
+		for (Lane lane : lanes.values()) {
+			if (lane.retryAt != null && lane.retryAt - now <= 0) {
+				lane.retryAt = null;
+				lane.hasBacklog = true;
+			}
+			if (claiming && lane.hasBacklog && claim(lane)) {
+				idle = 0;
+			}
+			idle = (lane.retryAt != null) ? Math.min(idle, lane.retryAt - now) : idle;
+		}
+		return idle;
+	}
+
+	/**
+	 * Finds the rows that nobody told this instance about: those of other instances and
+	 * earlier runs.
+	 */
+	private void poll() {
+		if (census.isCountDue()) {
+			census.count(store);
+			census.healthy();
+		}
+		for (TaskStore.Group group : census.groups()) {
+			if (claiming && group.total() > group.dead()) {
+				catalog.find(group.name())
+					.ifPresent((declaration) -> lane(declaration, group.pool()).hasBacklog = true);
+			}
+		}
+	}
+
+	private boolean claim(Lane lane) {
+		int rivals = (int) lanes.values()
+			.stream()
+			.filter((other) -> other.hasBacklog && other.desk.settings().name().equals(lane.desk.settings().name()))
+			.count();
+		int wanted = Math.min(MAX_CLAIM, lane.appetite(Math.max(1, rivals)));
+		long bytes = MAX_BYTES - claimedBytes.get();
+		if (wanted <= 0 || (bytes <= 0 && lane.replaying.get() > 0)) {
+			return false;
+		}
+		lane.hasBacklog = false;
+		long expiry = leases.expiryFromNow();
+		List<StoredTask> claimed = store.claim(new TaskStore.Claim(lane.declaration.name(), lane.pool, wanted, bytes),
+				leases.owner, settings.lease());
+		for (StoredTask row : claimed) {
+			Job job = job(row, lane, Job.Origin.REPLAYED);
+			job.leasedUntil = expiry;
+			if (leases.hold(job)) {
+				start(job);
+			}
+		}
+		if (!claimed.isEmpty()) {
+			lane.hasBacklog = true;
+		}
+		return !claimed.isEmpty();
+	}
+
+	private void start(Job job) {
+		job.lane.replaying.incrementAndGet();
+		claimedBytes.addAndGet(job.row.size());
+		census.record(Census.Event.REPLAYED, 1);
+		try {
+			job.ticket().joinLine();
+		}
+		catch (TaskStoreException unreadable) {
+			logger.error("{}", unreadable.getMessage());
+			job.ended(false, unreadable);
+		}
+	}
+
+	/** Stops the thread and records every ending, for as long as the store answers. */
+	void close() {
+		open = false;
+		claiming(false);
+		Uninterruptibles.joinUninterruptibly(thread, settings.writeTimeout());
+		leases.returnAll();
+		try {
+			checkState(!thread.isAlive(), "The store is not answering");
+			while (leases.unsettled() > 0) {
+				leases.settle();
+			}
+		}
+		catch (RuntimeException ex) {
+			logger.error(
+					"At shutdown the store could not be told about {} tasks. {} of them were never written and are lost; the rest will run again",
+					leases.unsettled(), leases.unwritten(), ex);
+		}
+	}
+
+}

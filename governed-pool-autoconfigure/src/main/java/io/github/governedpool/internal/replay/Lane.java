@@ -1,0 +1,67 @@
+package io.github.governedpool.internal.replay;
+
+import java.math.RoundingMode;
+import java.util.concurrent.atomic.AtomicInteger;
+
+import com.google.common.math.IntMath;
+import io.github.governedpool.internal.pool.CustodyDesk;
+import io.github.governedpool.internal.pool.PoolSettings;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The stored tasks of one name and pool, and how many of them this instance has in hand.
+ */
+final class Lane {
+
+	/**
+	 * Of a pool's places, the part that a backlog gets however heavy the live traffic.
+	 */
+	private static final int GUARANTEED_PART = 10;
+
+	/**
+	 * Keeps memory flat, and a backlog shared among instances, when a pool's queue is
+	 * huge.
+	 */
+	private static final int MAX_AHEAD = 1000;
+
+	final Declaration declaration;
+
+	/** The pool as the rows name it. */
+	final String pool;
+
+	final CustodyDesk desk;
+
+	/** Claimed from the store and not yet ended. */
+	final AtomicInteger replaying = new AtomicInteger();
+
+	/**
+	 * Whether rows may be due. Cleared before each claim, so that a row added during one
+	 * is not missed.
+	 */
+	volatile boolean hasBacklog;
+
+	/**
+	 * When rows are next expected to be due, if this instance knows. Keeper's thread
+	 * only.
+	 */
+	@Nullable Long retryAt;
+
+	Lane(Declaration declaration, String pool, CustodyDesk desk) {
+		this.declaration = declaration;
+		this.pool = pool;
+		this.desk = desk;
+	}
+
+	/** Returns how many rows to claim, when this many lanes feed the same pool. */
+	int appetite(int lanes) {
+		if (desk.isShutdown()) {
+			return 0;
+		}
+		PoolSettings settings = desk.settings();
+		int guaranteed = Math.max(1, (settings.maxSize() + settings.queueCapacity()) / GUARANTEED_PART / lanes);
+		int inHand = replaying.get();
+		int spare = IntMath.divide(desk.spareRoom(), lanes, RoundingMode.CEILING);
+		return Math.min(Math.max(spare, guaranteed - inHand), settings.maxSize() + MAX_AHEAD - inHand);
+	}
+
+}

@@ -1,0 +1,188 @@
+package io.github.governedpool.internal.replay;
+
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.ThreadFactory;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+
+import com.google.common.util.concurrent.Runnables;
+import io.github.governedpool.PoolAlert;
+import io.github.governedpool.ReplayableTask;
+import io.github.governedpool.internal.pool.CustodyDesk;
+import io.github.governedpool.internal.pool.Transactions;
+import io.github.governedpool.store.StoredTask;
+import io.github.governedpool.store.TaskStore;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Takes calls of replayable tasks, and owns the threads that keep them. The store is
+ * opened only when it is first needed.
+ */
+public final class Replay implements AutoCloseable {
+
+	/**
+	 * With this many endings unrecorded the store is failing, and memory is no place for
+	 * more tasks.
+	 */
+	private static final int MAX_UNSETTLED = 10_000;
+
+	private final Catalog catalog;
+
+	private final Rows rows;
+
+	private final ReplaySettings settings;
+
+	private final Census census;
+
+	private final Supplier<TaskStore> stores;
+
+	private final ThreadFactory threads;
+
+	/** Written under this object's monitor. */
+	private volatile @Nullable Open open;
+
+	private volatile boolean handedBack;
+
+	public Replay(Supplier<TaskStore> stores, Catalog catalog, Rows rows, ReplaySettings settings,
+			Consumer<PoolAlert> alerts, ThreadFactory threads) {
+		this.stores = stores;
+		this.catalog = catalog;
+		this.rows = rows;
+		this.settings = settings;
+		this.census = new Census(alerts);
+		this.threads = threads;
+	}
+
+	public void submit(CustodyDesk pool, ReplayableTask.Call<?> call) {
+		submit(pool, catalog.declarationOf(call.task()), new Object[] { call.argument() });
+	}
+
+	/**
+	 * Returns once the task is certain to run, or with {@code after-commit}, certain to
+	 * if the transaction commits.
+	 */
+	public void submit(CustodyDesk pool, Declaration declaration, @Nullable Object[] arguments) {
+		Open parts = opened();
+		StoredTask row = rows.encode(declaration, pool.settings().name(), arguments);
+		Lane lane = parts.keeper().lane(declaration, row.pool());
+		Transactions.Pending transaction = pool.pendingTransaction();
+		if (transaction == null) {
+			send(parts, lane, row);
+		}
+		else if (declaration.writeAhead() && parts.writer().writeInTransaction(row)) {
+			transaction.whenEnded(() -> parts.keeper().backlogIn(lane), () -> census.removed(1));
+		}
+		else {
+			transaction.whenEnded(() -> send(parts, lane, row), Runnables.doNothing());
+		}
+	}
+
+	private void send(Open parts, Lane lane, StoredTask row) {
+		boolean writeAhead = lane.declaration.writeAhead() || parts.leases().unsettled() >= MAX_UNSETTLED;
+		Job job = parts.keeper().job(row, lane, writeAhead ? Job.Origin.WRITTEN_AHEAD : Job.Origin.MEMORY);
+		if (!(writeAhead ? writeAndOffer(parts, job) : offer(parts, job))) {
+			parts.writer().write(TaskStore.Placement.due(row));
+			parts.keeper().backlogIn(lane);
+		}
+	}
+
+	/**
+	 * Returns false, having written nothing, if the pool is full. Otherwise the row is
+	 * born leased, which saves claiming it.
+	 */
+	private boolean writeAndOffer(Open parts, Job job) {
+		CustodyDesk.Ticket ticket = job.ticket();
+		if (ticket.rejectIfFull()) {
+			return false;
+		}
+		parts.writer().write(new TaskStore.Placement(job.row, parts.leases().owner, settings.lease()));
+		if (parts.leases().hold(job) && !ticket.offer()) {
+			job.returned();
+		}
+		return true;
+	}
+
+	private static boolean offer(Open parts, Job job) {
+		CustodyDesk.Ticket ticket = job.ticket();
+		parts.leases().hold(job);
+		if (ticket.offer()) {
+			return true;
+		}
+
+		parts.leases().forget(job);
+		return false;
+	}
+
+	/** Opens the store, unless it is open. */
+	public void open() {
+		opened();
+	}
+
+	private Open opened() {
+		Open parts = open;
+		// The store is a bean, and creating one must not happen under a lock of ours.
+		return (parts != null) ? parts : openOnce(stores.get());
+	}
+
+	private synchronized Open openOnce(TaskStore store) {
+		Open parts = open;
+		if (parts == null) {
+			census.count(store);
+			Leases leases = new Leases(store, settings, census);
+			parts = new Open(store, leases, new GroupWriter(store, settings, census, threads),
+					new Keeper(store, catalog, rows, census, leases, settings, threads));
+			open = parts;
+		}
+		return parts;
+	}
+
+	/** Returns the store, if any task needs one. */
+	public Optional<TaskStore> store() {
+		return Optional.ofNullable(open).map(Open::store);
+	}
+
+	public Census census() {
+		return census;
+	}
+
+	public boolean knows(String name) {
+		return catalog.find(name).isPresent();
+	}
+
+	/** Counts the store now, so that what an operator changed in it is acted on. */
+	public List<TaskStore.Group> recount() {
+		return store().map(census::count).orElse(List.of());
+	}
+
+	public void startClaiming() {
+		Optional.ofNullable(open).ifPresent((parts) -> parts.keeper().claiming(true));
+	}
+
+	/** Leases are still renewed, and new tasks still stored. */
+	public void stopClaiming() {
+		Optional.ofNullable(open).ifPresent((parts) -> parts.keeper().claiming(false));
+	}
+
+	/**
+	 * Gives the store every task that the pools did not finish. Tasks submitted after
+	 * this go straight to it.
+	 */
+	public synchronized void handBack() {
+		Open parts = open;
+		if (parts != null && !handedBack) {
+			handedBack = true;
+			parts.keeper().close();
+		}
+	}
+
+	@Override
+	public void close() {
+		handBack();
+		Optional.ofNullable(open).ifPresent((parts) -> parts.writer().close());
+	}
+
+	private record Open(TaskStore store, Leases leases, GroupWriter writer, Keeper keeper) {
+	}
+
+}

@@ -1,0 +1,195 @@
+package io.github.governedpool.autoconfigure;
+
+import java.nio.file.Path;
+import java.util.List;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
+import javax.sql.DataSource;
+
+import com.zaxxer.hikari.HikariDataSource;
+import io.github.governedpool.TaskCounts;
+import io.github.governedpool.TestDatabase;
+import io.github.governedpool.internal.replay.Census;
+import io.github.governedpool.internal.replay.Replay;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+import org.springframework.boot.test.context.runner.ContextConsumer;
+import org.springframework.context.ApplicationContext;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.core.env.Environment;
+import org.springframework.core.task.TaskRejectedException;
+import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.jdbc.datasource.DataSourceTransactionManager;
+import org.springframework.scheduling.concurrent.ThreadPoolTaskExecutor;
+import org.springframework.transaction.PlatformTransactionManager;
+import org.springframework.transaction.TransactionDefinition;
+import org.springframework.transaction.annotation.EnableTransactionManagement;
+import org.springframework.transaction.support.DefaultTransactionDefinition;
+import org.springframework.transaction.support.TransactionSynchronization;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
+import org.springframework.transaction.support.TransactionTemplate;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+class AfterCommitTests {
+
+	private final ReplayApp.Body body = new ReplayApp.Body();
+
+	@TempDir
+	Path directory;
+
+	private ThreadPoolTaskExecutor pool;
+
+	private TransactionTemplate transactions;
+
+	private JdbcTemplate jdbc;
+
+	private void run(ContextConsumer<ApplicationContext> test, String... properties) {
+		Apps.runner("governed.pools.mail.core-size=1", "governed.pools.mail.queue-capacity=2",
+				"governed.pools.mail.after-commit=true", "governed.store.path=" + directory.resolve("tasks.db"))
+			.withPropertyValues(properties)
+			.withUserConfiguration(Database.class, ReplayApp.class)
+			.withBean(ReplayApp.Body.class, () -> body)
+			.run((context) -> {
+				pool = Apps.pool(context, "mail");
+				transactions = new TransactionTemplate(context.getBean(PlatformTransactionManager.class));
+				jdbc = new JdbcTemplate(context.getBean(DataSource.class));
+				jdbc.execute("create table orders (id int)");
+				test.accept(context);
+			});
+	}
+
+	@Test
+	void aTaskWaitsForTheCommitAndSeesTheRow() {
+		run((context) -> {
+			Future<Integer> rows = transactions.execute((status) -> {
+				Future<Integer> held = pool
+					.submit(() -> jdbc.queryForObject("select count(*) from orders", Integer.class));
+				assertThat(Apps.snapshot(context, "mail").tasks()).isEqualTo(new TaskCounts(1, 0, 0, 0, 0, 0, 1, 0));
+				jdbc.update("insert into orders values (1)");
+				return held;
+			});
+			assertThat(rows.get()).isOne();
+		});
+	}
+
+	@Test
+	void onRollbackATaskNeverRunsAndItsFutureIsCancelled() {
+		run((context) -> {
+			Future<?> future = transactions.execute((status) -> {
+				status.setRollbackOnly();
+				return pool.submit(() -> body.ran.add("ran"));
+			});
+			assertThat(future).isCancelled();
+			assertThat(Apps.snapshot(context, "mail").tasks()).isEqualTo(new TaskCounts(1, 0, 0, 0, 1, 0, 0, 0));
+		});
+	}
+
+	@Test
+	void heldTasksTakeQueueSlotsAndAreNeverRunByTheCaller() {
+		run((context) -> transactions.executeWithoutResult((status) -> {
+			pool.execute(Thread::yield);
+			pool.execute(Thread::yield);
+			assertThatThrownBy(() -> pool.execute(Thread::yield)).isInstanceOf(TaskRejectedException.class);
+		}), "governed.pools.mail.rejection=caller-runs");
+	}
+
+	@Test
+	void whatWouldNeverEndThrows() {
+		run((context) -> transactions.executeWithoutResult((status) -> {
+			CompletableFuture<Integer> held = pool.submitCompletable(() -> 1);
+			assertThatThrownBy(held::get).hasMessageContaining("would never end");
+			assertThatThrownBy(held.thenApply(String::valueOf)::join).hasMessageContaining("would never end");
+			assertThatThrownBy(() -> CompletableFuture.runAsync(Thread::yield, pool))
+				.hasMessageContaining("submitCompletable");
+		}));
+	}
+
+	@Test
+	void aTaskFromACompletionCallbackIsNotHeld() {
+		run((context) -> {
+			transactions.executeWithoutResult((status) -> TransactionSynchronizationManager
+				.registerSynchronization(new TransactionSynchronization() {
+					@Override
+					public void afterCommit() {
+						body.ran.add(pool.submitCompletable(() -> "after commit").join());
+					}
+
+					@Override
+					public void afterCompletion(int outcome) {
+						body.ran.add(pool.submitCompletable(() -> "after completion").join());
+					}
+				}));
+			assertThat(body.ran).containsExactly("after commit", "after completion");
+		});
+	}
+
+	@ParameterizedTest
+	@ValueSource(ints = { TransactionDefinition.PROPAGATION_REQUIRES_NEW, TransactionDefinition.PROPAGATION_NESTED })
+	void anInnerRollbackCancelsOnlyItsOwnTasks(int propagation) {
+		run((context) -> {
+			TransactionTemplate inner = new TransactionTemplate(transactions.getTransactionManager(),
+					new DefaultTransactionDefinition(propagation));
+			transactions.executeWithoutResult((outer) -> {
+				pool.execute(() -> body.ran.add("before"));
+				Future<?> undone = inner.execute((status) -> {
+					status.setRollbackOnly();
+					return pool.submit(() -> body.ran.add("inner"));
+				});
+				assertThat(undone).isCancelled();
+				inner.executeWithoutResult((status) -> jdbc.update("insert into orders values (1)"));
+				pool.execute(() -> body.ran.add("after"));
+				assertThat(pool.getQueueSize()).isEqualTo(2);
+			});
+			body.awaitRan("before", "after");
+		});
+	}
+
+	@Test
+	void aReplayableIsWrittenAtCommit() {
+		run((context) -> checkReplayable(context, 0));
+	}
+
+	@Test
+	void inTheApplicationsDatabaseAReplayablesRowJoinsTheTransaction() {
+		run((context) -> checkReplayable(context, 1), "test.url=" + TestDatabase.POSTGRESQL.create());
+	}
+
+	private void checkReplayable(ApplicationContext context, int rowsInTransaction) {
+		for (String fate : List.of("rolled back", "committed")) {
+			transactions.executeWithoutResult((status) -> {
+				ReplayApp.sendSms(context, fate);
+				assertThat(ReplayApp.stored(context)).isEmpty();
+				assertThat(context.getBean(Replay.class).census().total(Census.Event.WRITTEN))
+					.isEqualTo((fate.equals("committed") ? 2L : 1L) * rowsInTransaction);
+				if (fate.equals("rolled back")) {
+					status.setRollbackOnly();
+				}
+			});
+		}
+		body.awaitRan("committed");
+	}
+
+	@Configuration(proxyBeanMethods = false)
+	@EnableTransactionManagement(proxyTargetClass = true)
+	static class Database {
+
+		@Bean
+		HikariDataSource dataSource(Environment environment) {
+			return TestDatabase.connect(environment.getProperty("test.url", "jdbc:h2:mem:" + UUID.randomUUID()));
+		}
+
+		@Bean
+		DataSourceTransactionManager transactionManager(DataSource dataSource) {
+			return new DataSourceTransactionManager(dataSource);
+		}
+
+	}
+
+}
