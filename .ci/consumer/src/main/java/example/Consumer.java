@@ -1,9 +1,12 @@
 package example;
 
+import java.time.LocalDate;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
 
 import io.github.governedpool.GovernedPools;
+import io.github.governedpool.Replayable;
 import io.micrometer.core.instrument.MeterRegistry;
 import org.slf4j.MDC;
 
@@ -38,6 +41,8 @@ public class Consumer {
 			expect(2L, pools.snapshot("order-notify").orElseThrow().tasks().submitted());
 			expect(10.0, meters.get("governed.pool.queue.capacity").tag("pool", "order-notify").gauge().value());
 			expect(true, context.containsBean("governedPoolsHealthIndicator"));
+			jobs.stored(LocalDate.of(2024, 2, 29));
+			expect("2024-02-29 reports ann", jobs.replayed().get(30, TimeUnit.SECONDS));
 			System.out.println("Works on Boot " + SpringBootVersion.getVersion());
 		};
 	}
@@ -54,6 +59,18 @@ public class Consumer {
 
 	@Component
 	static class Jobs {
+
+		private final CompletableFuture<String> replayed = new CompletableFuture<>();
+
+		@Async("reports")
+		@Replayable("report")
+		void stored(LocalDate day) {
+			replayed.complete(day + " " + where());
+		}
+
+		CompletableFuture<String> replayed() {
+			return replayed;
+		}
 
 		@Async("order-notify")
 		CompletableFuture<String> named() {
