@@ -1,5 +1,6 @@
 package io.github.governedpool.sample;
 
+import io.github.governedpool.Replayable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
