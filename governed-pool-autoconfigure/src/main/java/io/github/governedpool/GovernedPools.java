@@ -2,6 +2,8 @@ package io.github.governedpool;
 
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 
 /** All of the application's governed pools. Inject it as a bean. */
 public interface GovernedPools {
@@ -14,5 +16,15 @@ public interface GovernedPools {
 	 * are ignored.
 	 */
 	Optional<PoolSnapshot> snapshot(String pool);
+
+	/**
+	 * Returns an executor whose tasks are all of one kind. It is for
+	 * {@link CompletableFuture} chains, whose tasks otherwise all look alike.
+	 * @throws IllegalArgumentException if there is no such pool
+	 */
+	Executor executor(String pool, String kind);
+
+	/** Returns every bulkhead, in order of name. */
+	List<Bulkhead> bulkheads();
 
 }

@@ -31,8 +31,14 @@ public record PoolSnapshot(String name, int coreSize, int maxSize, int queueCapa
 	 * @param tasks what became of its tasks
 	 * @param meanWait the mean time from submission to start
 	 * @param meanRun the mean time from start to end
+	 * @param stuck how many are still running a second after their timeout interrupted
+	 * them
+	 * @param reservedThreads the threads that isolation keeps for it
+	 * @param reservedQueue the places in the queue that isolation keeps for it
+	 * @param paused whether its tasks are being rejected on purpose
 	 */
-	public record KindSnapshot(String name, TaskCounts tasks, Duration meanWait, Duration meanRun) {
+	public record KindSnapshot(String name, TaskCounts tasks, Duration meanWait, Duration meanRun, int stuck,
+			double reservedThreads, int reservedQueue, boolean paused) {
 	}
 
 	/**

@@ -6,6 +6,18 @@ public enum RejectionReason {
 	/** Every thread was busy and the queue had no room. */
 	FULL("full"),
 
+	/**
+	 * The task's kind was at its {@code max-concurrency} or its share, and had no more
+	 * room in the queue.
+	 */
+	KIND_LIMIT("kind-limit"),
+
+	/** The task's kind was paused. */
+	PAUSED("paused"),
+
+	/** The task waited longer than the {@code queue-timeout}. */
+	EXPIRED("expired"),
+
 	/** The pool had no thread, and the operating system would not start one. */
 	NO_THREAD("no-thread"),
 

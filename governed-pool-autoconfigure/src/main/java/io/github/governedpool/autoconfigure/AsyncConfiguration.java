@@ -46,7 +46,7 @@ class AsyncConfiguration {
 	static AsyncRouting governedAsyncRouting(ConfigurableListableBeanFactory beans) {
 		return new AsyncRouting(beans, () -> PoolBeanRegistrar.isPool(beans, Settings.DEFAULT_POOL)
 				? beans.getBean(Settings.DEFAULT_POOL, Executor.class)
-				: beans.getBean(PoolBeanRegistrar.REGISTRY, PoolRegistry.class).executor(Settings.DEFAULT_POOL));
+				: beans.getBean(PoolBeanRegistrar.REGISTRY, PoolRegistry.class).poolExecutor(Settings.DEFAULT_POOL));
 	}
 
 	@Bean

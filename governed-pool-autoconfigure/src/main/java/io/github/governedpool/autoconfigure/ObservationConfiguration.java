@@ -4,6 +4,7 @@ import io.github.governedpool.GovernedPools;
 import io.github.governedpool.autoconfigure.settings.Settings;
 import io.github.governedpool.internal.observe.Boot3Health;
 import io.github.governedpool.internal.observe.Boot4Health;
+import io.github.governedpool.internal.observe.BulkheadMeters;
 import io.github.governedpool.internal.observe.PoolMeters;
 import io.github.governedpool.internal.observe.PoolViews;
 import io.github.governedpool.internal.observe.PoolsEndpoint;
@@ -47,6 +48,11 @@ class ObservationConfiguration {
 	@ConditionalOnAvailableEndpoint
 	TasksEndpoint governedTasksEndpoint(Replay replay, Settings settings) {
 		return new TasksEndpoint(replay, settings.properties().store().showPayloads());
+	}
+
+	@Bean
+	BulkheadMeters governedBulkheadMeters(GovernedPools pools) {
+		return new BulkheadMeters(pools.bulkheads());
 	}
 
 	@Bean

@@ -5,12 +5,15 @@ import java.util.List;
 import java.util.Locale;
 
 import com.google.common.base.CaseFormat;
+import io.github.governedpool.Bulkhead;
 import io.github.governedpool.autoconfigure.settings.InvalidSettingsException;
 import io.github.governedpool.autoconfigure.settings.Problem;
 import io.github.governedpool.autoconfigure.settings.Settings;
+import io.github.governedpool.internal.pool.BulkheadSettings;
 import io.github.governedpool.internal.pool.GovernedExecutor;
 import io.github.governedpool.internal.pool.PoolSettings;
 
+import org.springframework.aot.AotDetector;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.beans.factory.support.BeanDefinitionRegistry;
 import org.springframework.beans.factory.support.BeanDefinitionRegistryPostProcessor;
@@ -21,7 +24,7 @@ import org.springframework.core.env.ConfigurableEnvironment;
 import org.springframework.scheduling.annotation.AsyncConfigurer;
 
 /**
- * Registers a bean for each pool, and stops start-up if anything is wrong.
+ * Registers a bean for each pool and bulkhead, and stops start-up if anything is wrong.
  * <p>
  * It runs after every configuration class has been read. So no auto-configuration backs
  * off because of a pool, every collision can be seen, and whether Boot would make
@@ -51,6 +54,14 @@ final class PoolBeanRegistrar implements BeanDefinitionRegistryPostProcessor {
 					"The pool needs the bean name '" + name + "', which " + describe(beans, name) + " already has",
 					"Rename the pool, or remove that bean if the pool replaces it")));
 		}
+		for (BulkheadSettings bulkhead : settings.bulkheads()) {
+			registerBulkhead(beans, bulkhead.name())
+				.forEach(
+						(name) -> problems.add(settings.problem(
+								"governed.bulkheads." + bulkhead.name(), "The bulkhead needs the bean name '" + name
+										+ "', which " + describe(beans, name) + " already has",
+								"Rename the bulkhead")));
+		}
 		if (beans.getBeanNamesForType(AsyncConfigurer.class, true, false).length > 1
 				&& beans.containsBeanDefinition(AsyncConfiguration.CONFIGURER)) {
 			// A later auto-configuration brought its own, and Spring allows only one.
@@ -74,10 +85,19 @@ final class PoolBeanRegistrar implements BeanDefinitionRegistryPostProcessor {
 		if (beans.containsLocalBean(pool)) {
 			return List.of(pool);
 		}
-		RootBeanDefinition definition = definition("executor", pool);
+		RootBeanDefinition definition = definition(GovernedExecutor.class, "poolExecutor", pool);
 		definition.setDefaultCandidate(false);
 		beans.registerBeanDefinition(pool, definition);
-		return alias(beans, pool, aliases(pool));
+		return alias(beans, pool, aliases(pool, "Executor"));
+	}
+
+	private static List<String> registerBulkhead(DefaultListableBeanFactory beans, String name) {
+		if (beans.containsLocalBean(name)) {
+			return (beans.getType(name, false) == Bulkhead.class && AotDetector.useGeneratedArtifacts()) ? List.of()
+					: List.of(name);
+		}
+		beans.registerBeanDefinition(name, definition(Bulkhead.class, "bulkhead", name));
+		return alias(beans, name, aliases(name, "Bulkhead"));
 	}
 
 	private static List<String> registerDefault(DefaultListableBeanFactory beans, boolean declared) {
@@ -86,8 +106,9 @@ final class PoolBeanRegistrar implements BeanDefinitionRegistryPostProcessor {
 			// It keeps Boot's bean name, by which Boot's own configurations look for it
 			// in maps of executors.
 			beans.removeBeanDefinition(BOOTS_EXECUTOR);
-			beans.registerBeanDefinition(BOOTS_EXECUTOR, definition("applicationTaskExecutor", name));
-			List<String> taken = alias(beans, BOOTS_EXECUTOR, aliases(name));
+			beans.registerBeanDefinition(BOOTS_EXECUTOR,
+					definition(GovernedExecutor.class, "applicationTaskExecutor", name));
+			List<String> taken = alias(beans, BOOTS_EXECUTOR, aliases(name, "Executor"));
 			return declared ? taken : List.of();
 		}
 		if (!declared) {
@@ -115,13 +136,14 @@ final class PoolBeanRegistrar implements BeanDefinitionRegistryPostProcessor {
 	 * A factory method with a string argument, because Spring's AOT processing cannot
 	 * write out an instance supplier.
 	 */
-	private static RootBeanDefinition definition(String factoryMethod, String pool) {
+	private static RootBeanDefinition definition(Class<?> type, String factoryMethod, String name) {
 		RootBeanDefinition definition = new RootBeanDefinition();
-		definition.setTargetType(GovernedExecutor.class);
+		definition.setTargetType(type);
 		definition.setFactoryBeanName(REGISTRY);
 		definition.setUniqueFactoryMethodName(factoryMethod);
-		definition.getConstructorArgumentValues().addIndexedArgumentValue(0, pool);
-		definition.setResourceDescription("governed.pools." + pool);
+		definition.getConstructorArgumentValues().addIndexedArgumentValue(0, name);
+		definition
+			.setResourceDescription(((type == Bulkhead.class) ? "governed.bulkheads." : "governed.pools.") + name);
 		return definition;
 	}
 
@@ -129,9 +151,9 @@ final class PoolBeanRegistrar implements BeanDefinitionRegistryPostProcessor {
 	 * However the key is spelled, the pool answers to {@code order-notify} and
 	 * {@code orderNotifyExecutor}.
 	 */
-	private static List<String> aliases(String pool) {
-		String dashed = pool.replaceAll("(?<=[\\p{Ll}\\d])(?=\\p{Lu})|_", "-").toLowerCase(Locale.ROOT);
-		return List.of(dashed, CaseFormat.LOWER_HYPHEN.to(CaseFormat.LOWER_CAMEL, dashed) + "Executor");
+	private static List<String> aliases(String name, String suffix) {
+		String dashed = name.replaceAll("(?<=[\\p{Ll}\\d])(?=\\p{Lu})|_", "-").toLowerCase(Locale.ROOT);
+		return List.of(dashed, CaseFormat.LOWER_HYPHEN.to(CaseFormat.LOWER_CAMEL, dashed) + suffix);
 	}
 
 	private static List<String> alias(DefaultListableBeanFactory beans, String bean, List<String> aliases) {

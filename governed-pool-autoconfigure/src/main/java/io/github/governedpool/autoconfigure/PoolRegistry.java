@@ -6,8 +6,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Executor;
 
 import com.google.common.base.Ticker;
+import io.github.governedpool.Bulkhead;
 import io.github.governedpool.GovernedPools;
 import io.github.governedpool.PoolSnapshot;
 import io.github.governedpool.RejectionHandler;
@@ -18,6 +20,7 @@ import io.github.governedpool.internal.pool.GovernedExecutor;
 import io.github.governedpool.internal.pool.Pool;
 import io.github.governedpool.internal.pool.PoolServices;
 import io.github.governedpool.internal.pool.PoolSettings;
+import io.github.governedpool.internal.pool.SemaphoreBulkhead;
 import io.github.governedpool.internal.pool.SubmissionServices;
 import io.github.governedpool.internal.pool.Submissions;
 import io.github.governedpool.internal.pool.ThreadSource;
@@ -29,12 +32,14 @@ import org.springframework.boot.task.ThreadPoolTaskExecutorCustomizer;
 import static com.google.common.base.Preconditions.checkArgument;
 
 /**
- * Makes the pools and holds them. Its {@link #executor} method is the factory of the pool
- * beans.
+ * Makes the pools and holds them. Its {@link #poolExecutor} method is the factory of the
+ * pool beans.
  */
 public final class PoolRegistry implements GovernedPools, DisposableBean {
 
 	private final Map<String, Member> members = new LinkedHashMap<>();
+
+	private final Map<String, SemaphoreBulkhead> bulkheads = new LinkedHashMap<>();
 
 	private final List<Runnable> newFigureListeners = new CopyOnWriteArrayList<>();
 
@@ -47,18 +52,20 @@ public final class PoolRegistry implements GovernedPools, DisposableBean {
 	PoolRegistry(Settings settings, SubmissionServices submissions, ThreadSource threads, BeanFactory beans) {
 		this.beans = beans;
 		this.shutdownTimeout = settings.shutdownTimeout();
-		PoolServices services = new PoolServices(Ticker.systemTicker(), threads::workers,
+		PoolServices services = new PoolServices(Ticker.systemTicker(), threads::workers, threads.daemons("helper"),
 				(name) -> beans.getBean(name, RejectionHandler.class), () -> newFigureListeners.forEach(Runnable::run));
 		for (PoolSettings each : settings.pools()) {
 			Pool pool = new Pool(each, services);
 			members.put(PoolSettings.id(each.name()),
 					new Member(pool, new GovernedExecutor(new Submissions(pool, submissions), threads)));
 		}
-		this.drain = new Drain(pools(), threads);
+		this.drain = new Drain(pools());
+		settings.bulkheads()
+			.forEach((each) -> bulkheads.put(PoolSettings.id(each.name()), new SemaphoreBulkhead(each)));
 	}
 
 	/** Returns a pool's executor. */
-	public GovernedExecutor executor(String pool) {
+	public GovernedExecutor poolExecutor(String pool) {
 		Member member = members.get(PoolSettings.id(pool));
 		checkArgument(member != null, "No pool named '%s' is declared under governed.pools", pool);
 		return member.executor();
@@ -69,12 +76,29 @@ public final class PoolRegistry implements GovernedPools, DisposableBean {
 	 * applied to its own.
 	 */
 	public GovernedExecutor applicationTaskExecutor(String pool) {
-		GovernedExecutor executor = executor(pool);
+		GovernedExecutor executor = poolExecutor(pool);
 		executor.tolerateUnsupportedSetters(true);
 		beans.getBeanProvider(ThreadPoolTaskExecutorCustomizer.class)
 			.orderedStream()
 			.forEach((customizer) -> customizer.customize(executor));
 		return executor;
+	}
+
+	/** Returns a bulkhead. This is the factory of the bulkhead beans. */
+	public Bulkhead bulkhead(String name) {
+		SemaphoreBulkhead bulkhead = bulkheads.get(PoolSettings.id(name));
+		checkArgument(bulkhead != null, "No bulkhead named '%s' is declared under governed.bulkheads", name);
+		return bulkhead;
+	}
+
+	@Override
+	public List<Bulkhead> bulkheads() {
+		return List.copyOf(bulkheads.values());
+	}
+
+	@Override
+	public Executor executor(String pool, String kind) {
+		return poolExecutor(pool).ofKind(kind);
 	}
 
 	@Override
@@ -97,7 +121,7 @@ public final class PoolRegistry implements GovernedPools, DisposableBean {
 	}
 
 	void started() {
-		executor(Settings.DEFAULT_POOL).tolerateUnsupportedSetters(false);
+		poolExecutor(Settings.DEFAULT_POOL).tolerateUnsupportedSetters(false);
 	}
 
 	Drain drain() {
@@ -109,7 +133,7 @@ public final class PoolRegistry implements GovernedPools, DisposableBean {
 	 * is no longer declared.
 	 */
 	CustodyDesk custodyDesk(String pool) {
-		return executor(members.containsKey(PoolSettings.id(pool)) ? pool : Settings.DEFAULT_POOL).custodyDesk();
+		return poolExecutor(members.containsKey(PoolSettings.id(pool)) ? pool : Settings.DEFAULT_POOL).custodyDesk();
 	}
 
 	List<Pool> pools() {

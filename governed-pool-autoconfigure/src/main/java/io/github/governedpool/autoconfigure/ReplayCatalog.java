@@ -116,6 +116,8 @@ final class ReplayCatalog implements Catalog {
 	}
 
 	private void learn(String bean) {
+		// So the store is still open while the beans that use this task are destroyed.
+		beans.registerDependentBean(ReplayConfiguration.REPLAY, bean);
 		tasks.computeIfAbsent(beans.getBean(bean, ReplayableTask.class), (task) -> Declaration.of(bean, task));
 	}
 

@@ -109,8 +109,8 @@ final class StoreOpener implements AutoCloseable {
 	private TaskStore adoptEmbeddedTasks(TaskStore successor) {
 		if (Files.exists(file())) {
 			try (JdbcTaskStore old = embedded()) {
-				logger.info("Moved {} tasks from {} to the store now in use. That file can be deleted",
-						Transfer.moveAll(old, successor), file().toAbsolutePath());
+				logger.info("Moved {} tasks of application '{}' from {} to the store now in use",
+						Transfer.moveAll(old, successor), application, file().toAbsolutePath());
 			}
 		}
 		return successor;

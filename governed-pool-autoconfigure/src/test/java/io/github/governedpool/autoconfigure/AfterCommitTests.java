@@ -1,6 +1,7 @@
 package io.github.governedpool.autoconfigure;
 
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
@@ -26,8 +27,11 @@ import org.springframework.core.task.TaskRejectedException;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.DataSourceTransactionManager;
 import org.springframework.scheduling.concurrent.ThreadPoolTaskExecutor;
+import org.springframework.transaction.ConfigurableTransactionManager;
 import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.TransactionDefinition;
+import org.springframework.transaction.TransactionExecution;
+import org.springframework.transaction.TransactionExecutionListener;
 import org.springframework.transaction.annotation.EnableTransactionManagement;
 import org.springframework.transaction.support.DefaultTransactionDefinition;
 import org.springframework.transaction.support.TransactionSynchronization;
@@ -127,6 +131,25 @@ class AfterCommitTests {
 					}
 				}));
 			assertThat(body.ran).containsExactly("after commit", "after completion");
+		});
+	}
+
+	@Test
+	void aTaskFromAFlushDuringACommitThatFailsNeverRuns() {
+		run((context) -> {
+			List<Future<?>> futures = new ArrayList<>();
+			((ConfigurableTransactionManager) transactions.getTransactionManager())
+				.addListener(new TransactionExecutionListener() {
+					@Override
+					public void beforeCommit(TransactionExecution transaction) {
+						futures.add(pool.submit(Thread::yield));
+						throw new IllegalStateException("constraint violated");
+					}
+				});
+			assertThatThrownBy(
+					() -> transactions.executeWithoutResult((status) -> jdbc.update("insert into orders values (1)")))
+				.hasMessage("constraint violated");
+			assertThat(futures).singleElement().matches(Future::isCancelled);
 		});
 	}
 

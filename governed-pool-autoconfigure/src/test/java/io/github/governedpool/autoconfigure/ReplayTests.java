@@ -13,7 +13,7 @@ import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
@@ -47,6 +47,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.slf4j.MDC;
 
 import org.springframework.aop.framework.ProxyFactory;
+import org.springframework.beans.factory.DisposableBean;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
@@ -183,19 +184,29 @@ class ReplayTests {
 
 	@Test
 	void whatShutdownCutsOffRunsAfterARestartWithNoAttemptUsed() {
-		body.action = (text) -> new CountDownLatch(1).await();
+		// This body returns normally when it is interrupted.
+		body.action = (text) -> new Gate().run();
 		runner("governed.shutdown-timeout=10ms", "governed.pools.mail.queue-capacity=5").run((context) -> {
 			Mail mail = context.getBean(Mail.class);
 			mail.sendHot("running");
 			mail.send("queued");
 			mail.sendHot("queued-hot");
 		});
+		body.ran.clear();
 		body.action = (text) -> gate.run();
 		runner().run((context) -> {
 			assertThat(stored(context)).hasSize(3).allMatch((task) -> task.attempts() == 0);
 			gate.open();
 			body.awaitRan("running", "queued", "queued-hot");
 		});
+	}
+
+	@Test
+	void aTaskSubmittedWhileBeansAreDestroyedIsStoredForTheNextStart() {
+		runner("spring.task.execution.shutdown.await-termination=true").withBean(LastWords.class)
+			.run(ConfigurableApplicationContext::close);
+		assertThat(body.ran).isEmpty();
+		runner().run((context) -> body.awaitRan("goodbye"));
 	}
 
 	@Test
@@ -383,6 +394,15 @@ class ReplayTests {
 	private void fill(ApplicationContext context) {
 		Apps.pool(context, "mail").execute(gate);
 		Apps.pool(context, "mail").execute(gate);
+	}
+
+	record LastWords(Executor executor, ReplayableTask<String> sms) implements DisposableBean {
+
+		@Override
+		public void destroy() {
+			executor.execute(sms.with("goodbye"));
+		}
+
 	}
 
 	static class Renamed {

@@ -6,6 +6,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
+import com.google.common.collect.Maps;
 import io.github.governedpool.autoconfigure.settings.Layers.Layer;
 import io.github.governedpool.internal.pool.PoolSettings;
 import io.github.governedpool.internal.pool.PoolSettings.Threads;
@@ -91,14 +92,17 @@ final class DefaultPool {
 	}
 
 	/**
-	 * This pool also serves web requests, which would hang if their tasks were dropped.
+	 * This pool also serves web requests, which would hang if their tasks were dropped or
+	 * cut short.
 	 */
 	static PoolProperties inheritable(PoolProperties defaults) {
 		PoolSettings.Policy rejection = (defaults.rejection() != null && defaults.rejection().drops()) ? null
 				: defaults.rejection();
 		return new PoolProperties(defaults.coreSize(), defaults.maxSize(), defaults.queueCapacity(),
 				defaults.keepAlive(), defaults.allowCoreThreadTimeout(), defaults.threadNamePrefix(), defaults.growth(),
-				defaults.threads(), rejection, defaults.rejectionWait(), null, null);
+				defaults.threads(), rejection, defaults.rejectionWait(), null, null, null, null, defaults.isolation(),
+				Maps.transformValues(defaults.kinds(),
+						(kind) -> new PoolProperties.KindProperties(kind.maxConcurrency(), null, kind.paused())));
 	}
 
 	private static PoolProperties bind(Map<String, Object> values) {

@@ -15,6 +15,7 @@ import org.springframework.util.unit.DataSize;
  * schema from which keys are recognised and IDE metadata is made.
  *
  * @param pools Pools by bean name.
+ * @param bulkheads Bulkheads by bean name.
  * @param defaults Settings for every pool that does not have its own.
  * @param shutdownTimeout How long all pools together may take to finish their tasks at
  * shutdown.
@@ -26,6 +27,7 @@ import org.springframework.util.unit.DataSize;
  */
 @ConfigurationProperties("governed")
 public record GovernedProperties(@DefaultValue Map<String, PoolProperties> pools,
+		@DefaultValue Map<String, Bulkhead> bulkheads,
 		@DefaultValue @NestedConfigurationProperty PoolProperties defaults, @Nullable Duration shutdownTimeout,
 		@DefaultValue("0s") Duration statusInterval, @DefaultValue Async async, @DefaultValue Alerts alerts,
 		@DefaultValue Store store, @DefaultValue Replay replay) {
@@ -84,6 +86,15 @@ public record GovernedProperties(@DefaultValue Map<String, PoolProperties> pools
 	 */
 	public record Replay(@Range(min = 500) @DefaultValue("30s") Duration lease,
 			@Range(min = 1) @DefaultValue("10") int maxAttempts, @Range(min = 1) @DefaultValue("1s") Duration backoff) {
+	}
+
+	/**
+	 * One bulkhead.
+	 *
+	 * @param maxConcurrency Most calls inside it at once.
+	 * @param maxWait How long a call may wait for a permit.
+	 */
+	public record Bulkhead(@Range(min = 1) @Nullable Integer maxConcurrency, @DefaultValue("0s") Duration maxWait) {
 	}
 
 }

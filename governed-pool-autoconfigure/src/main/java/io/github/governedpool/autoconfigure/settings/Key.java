@@ -62,11 +62,17 @@ record Key(List<Step> steps, ResolvableType type, @Nullable RecordComponent comp
 		// A guess may also take all the words that are left for one setting's name.
 		boolean mayJoinRest = maxEdits > 0 && type.toClass().isRecord();
 		return IntStream.rangeClosed(1, words.size())
-			.filter((length) -> length == 1 || flat || (mayJoinRest && length == words.size()))
+			.filter((length) -> length == 1 || flat || (namesKind() && length < words.size())
+					|| (mayJoinRest && length == words.size()))
 			.boxed()
 			.flatMap((length) -> children(String.join("-", words.subList(0, length)))
 				.filter((child) -> child.edits <= maxEdits)
 				.flatMap((child) -> child.readings(words.subList(length, words.size()), flat, maxEdits)));
+	}
+
+	/** A kind's name may have dots in it, as in {@code Notifier.send}. */
+	private boolean namesKind() {
+		return type.toClass() == Map.class && component != null && component.getName().equals("kinds");
 	}
 
 	private Stream<Key> children(String text) {

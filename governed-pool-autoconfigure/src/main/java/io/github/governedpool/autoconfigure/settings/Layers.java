@@ -1,13 +1,19 @@
 package io.github.governedpool.autoconfigure.settings;
 
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.function.Function;
 
+import com.google.common.collect.Lists;
+import io.github.governedpool.internal.pool.KindSettings;
 import io.github.governedpool.internal.pool.PoolSettings;
 import io.github.governedpool.internal.pool.PoolSettings.Policy;
 import io.github.governedpool.internal.pool.PoolSettings.Threads;
 import org.jspecify.annotations.Nullable;
+
+import static java.util.Objects.requireNonNullElse;
 
 /**
  * The places from which one pool takes its settings, most specific first. Merges them and
@@ -37,6 +43,10 @@ final class Layers {
 		value(PoolProperties::threadNamePrefix).ifPresent(settings::threadNamePrefix);
 		value(PoolProperties::growth).ifPresent(settings::growth);
 		value(PoolProperties::rejectionWait).ifPresent(settings::rejectionWait);
+		value(PoolProperties::queueTimeout).ifPresent(settings::queueTimeout);
+		value(PoolProperties::runTimeout).ifPresent(settings::runTimeout);
+		value(PoolProperties::isolation).ifPresent(settings::isolation);
+		kinds(settings);
 		sizes(settings, builtIn);
 		keepAlive(settings, builtIn);
 		rejection(settings);
@@ -106,6 +116,20 @@ final class Layers {
 			.filter((handler) -> policy.isEmpty() || handler.depth() <= policy.get().depth())
 			.map(Found::value)
 			.ifPresent(settings::rejectionHandler);
+	}
+
+	private void kinds(PoolSettings.Builder settings) {
+		Map<String, KindSettings> merged = new TreeMap<>();
+		for (Layer layer : Lists.reverse(layers)) {
+			layer.properties().kinds().forEach((name, own) -> {
+				KindSettings under = merged.getOrDefault(KindSettings.id(name), KindSettings.NONE);
+				merged.put(KindSettings.id(name),
+						new KindSettings(requireNonNullElse(own.maxConcurrency(), under.maxConcurrency()),
+								(own.runTimeout() != null) ? own.runTimeout() : under.runTimeout(),
+								requireNonNullElse(own.paused(), under.paused())));
+			});
+		}
+		merged.forEach(settings::kind);
 	}
 
 	private void afterCommit(PoolSettings.Builder settings) {

@@ -1,12 +1,15 @@
 package io.github.governedpool.autoconfigure.settings;
 
 import java.time.Duration;
+import java.util.Map;
 
 import io.github.governedpool.internal.pool.PoolSettings;
 import io.github.governedpool.internal.pool.PoolSettings.Growth;
 import io.github.governedpool.internal.pool.PoolSettings.Policy;
 import io.github.governedpool.internal.pool.PoolSettings.Threads;
 import org.jspecify.annotations.Nullable;
+
+import org.springframework.boot.context.properties.bind.DefaultValue;
 
 /**
  * One pool's settings, or the defaults for all, as written: null is "not set".
@@ -24,10 +27,28 @@ import org.jspecify.annotations.Nullable;
  * @param rejectionWait How long the 'wait' policy waits before it aborts.
  * @param rejectionHandler Name of a RejectionHandler bean to use in place of a policy.
  * @param afterCommit Whether a task submitted in a transaction waits until it commits.
+ * @param queueTimeout How long a task may wait before it is rejected unrun. Zero is no
+ * limit.
+ * @param runTimeout How long a task may run before it is interrupted. Zero is no limit.
+ * @param isolation Whether to reserve threads and queue room for each kind of task.
+ * @param kinds Limits for single kinds of task, by name.
  */
 public record PoolProperties(@Range @Nullable Integer coreSize, @Range(min = 1) @Nullable Integer maxSize,
 		@Range(max = PoolSettings.MAX_QUEUE_CAPACITY) @Nullable Integer queueCapacity, @Nullable Duration keepAlive,
 		@Nullable Boolean allowCoreThreadTimeout, @Nullable String threadNamePrefix, @Nullable Growth growth,
 		@Nullable Threads threads, @Nullable Policy rejection, @Nullable Duration rejectionWait,
-		@Nullable String rejectionHandler, @Nullable Boolean afterCommit) {
+		@Nullable String rejectionHandler, @Nullable Boolean afterCommit, @Nullable Duration queueTimeout,
+		@Nullable Duration runTimeout, @Nullable Boolean isolation, @DefaultValue Map<String, KindProperties> kinds) {
+
+	/**
+	 * The limits of one kind of task.
+	 *
+	 * @param maxConcurrency Most tasks of this kind running at once.
+	 * @param runTimeout Used in place of the pool's. Zero is no limit.
+	 * @param paused Whether to reject every task of this kind.
+	 */
+	public record KindProperties(@Range(min = 1) @Nullable Integer maxConcurrency, @Nullable Duration runTimeout,
+			@Nullable Boolean paused) {
+	}
+
 }

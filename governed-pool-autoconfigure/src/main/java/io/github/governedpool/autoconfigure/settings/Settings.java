@@ -13,6 +13,7 @@ import java.util.stream.Stream;
 
 import com.google.common.collect.Comparators;
 import io.github.governedpool.autoconfigure.settings.Layers.Layer;
+import io.github.governedpool.internal.pool.BulkheadSettings;
 import io.github.governedpool.internal.pool.PoolSettings;
 
 import org.springframework.core.env.ConfigurableEnvironment;
@@ -39,6 +40,8 @@ public final class Settings {
 
 	private final SortedMap<String, PoolSettings> pools = new TreeMap<>();
 
+	private final List<BulkheadSettings> bulkheads = new ArrayList<>();
+
 	private final boolean defaultPoolDeclared;
 
 	private final Duration shutdownTimeout;
@@ -63,10 +66,25 @@ public final class Settings {
 		resolve(DefaultPool.builtIn(), ofDefaultPool,
 				List.of(new Layer("governed.defaults", DefaultPool.inheritable(properties.defaults())),
 						DefaultPool.impliedByBoot(environment)));
+		reader.namesUnder("bulkheads")
+			.stream()
+			.filter((name) -> isUsable("governed.bulkheads", name))
+			.forEach(this::addBulkhead);
 		bootAcceptsLateTasks = DefaultPool.acceptsLateTasks(environment);
 		defaultPoolDeclared = declared.stream().anyMatch(Settings::isDefault);
 		shutdownTimeout = requireNonNullElse(properties.shutdownTimeout(),
 				Comparators.max(SHUTDOWN_TIMEOUT, DefaultPool.awaitedByBoot(environment)));
+	}
+
+	private void addBulkhead(String name) {
+		GovernedProperties.Bulkhead own = properties.bulkheads().get(name);
+		String key = "governed.bulkheads." + name;
+		if (own != null && own.maxConcurrency() != null) {
+			bulkheads.add(new BulkheadSettings(name, own.maxConcurrency(), own.maxWait()));
+		}
+		else if (reader.originOf(key + ".max-concurrency") == null) {
+			problems.add(problem(key, "It has no limit", "Set " + key + ".max-concurrency"));
+		}
 	}
 
 	private static boolean isDefault(String name) {
@@ -116,6 +134,10 @@ public final class Settings {
 	/** Returns every pool, the default one too, in order of name. */
 	public List<PoolSettings> pools() {
 		return List.copyOf(pools.values());
+	}
+
+	public List<BulkheadSettings> bulkheads() {
+		return List.copyOf(bulkheads);
 	}
 
 	public boolean isDefaultPoolDeclared() {

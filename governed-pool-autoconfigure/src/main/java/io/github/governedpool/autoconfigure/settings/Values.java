@@ -35,8 +35,11 @@ final class Values {
 
 	private static final Duration LONGEST = Duration.ofDays(3650);
 
-	/** What fits in one packet of a MariaDB with default settings. */
-	private static final DataSize LARGEST = DataSize.ofMegabytes(15);
+	/**
+	 * What fits in one packet of a MariaDB with default settings, even if every character
+	 * must be escaped.
+	 */
+	private static final DataSize LARGEST = DataSize.ofMegabytes(7);
 
 	private Values() {
 	}
@@ -92,7 +95,7 @@ final class Values {
 	}
 
 	private static DataSize size(String text) throws Unreadable {
-		Unreadable wrong = new Unreadable("'" + text + "' is not a size from 1B to 15MB",
+		Unreadable wrong = new Unreadable("'" + text + "' is not a size from 1B to 7MB",
 				"Write a whole number and a unit, such as 256KB or 2MB");
 		try {
 			DataSize size = DataSize.parse(text.toUpperCase(Locale.ROOT).replaceFirst("([KM])(IB)?$", "$1B"));

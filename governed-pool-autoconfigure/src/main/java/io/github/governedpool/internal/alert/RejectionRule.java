@@ -73,6 +73,9 @@ final class RejectionRule {
 		return switch (reason) {
 			case FULL -> "it was full (max-size " + pool.maxSize() + ", queue-capacity " + pool.queueCapacity()
 					+ "). Look for slow tasks, or raise those limits";
+			case KIND_LIMIT -> "a kind had all the threads and queue room that it may. Look for the kind that is slow";
+			case PAUSED -> "their kind is paused";
+			case EXPIRED -> "they waited longer than the queue-timeout";
 			case NO_THREAD -> "no thread could be started. Check the process's limits on memory and threads";
 			case SHUTDOWN -> "it had shut down";
 		};

@@ -1,11 +1,16 @@
 package io.github.governedpool.internal.async;
 
+import java.lang.reflect.AnnotatedElement;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
+import io.github.governedpool.TaskKind;
+
+import org.springframework.aop.support.AopUtils;
 import org.springframework.core.annotation.AnnotatedElementUtils;
 import org.springframework.core.annotation.AnnotationUtils;
 import org.springframework.scheduling.annotation.Async;
@@ -39,6 +44,17 @@ public record AsyncMethod(Class<?> owner, Method method, String executor) {
 		return Optional.ofNullable(AnnotatedElementUtils.findMergedAnnotation(method, Async.class))
 			.or(() -> Optional
 				.ofNullable(AnnotatedElementUtils.findMergedAnnotation(method.getDeclaringClass(), Async.class)));
+	}
+
+	/**
+	 * Returns the name in the {@link TaskKind} on a method, or else on its bean's class.
+	 */
+	static Optional<String> declaredKind(Class<?> owner, Method method) {
+		return Stream.<AnnotatedElement>of(AopUtils.getMostSpecificMethod(method, owner), owner)
+			.flatMap(
+					(element) -> Stream.ofNullable(AnnotatedElementUtils.findMergedAnnotation(element, TaskKind.class)))
+			.map(TaskKind::value)
+			.findFirst();
 	}
 
 	/** Returns a name such as {@code Notifier.send}. */

@@ -57,7 +57,8 @@ final class LabellingInterceptor implements MethodInterceptor {
 
 		@Override
 		public String kind() {
-			return kinds.computeIfAbsent(getMethod(), (method) -> AsyncMethod.nameOf(beanClass, method));
+			return kinds.computeIfAbsent(getMethod(), (method) -> AsyncMethod.declaredKind(beanClass, method)
+				.orElse(AsyncMethod.nameOf(beanClass, method)));
 		}
 
 		@Override

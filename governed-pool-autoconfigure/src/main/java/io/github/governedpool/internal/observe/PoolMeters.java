@@ -12,6 +12,7 @@ import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.ToDoubleFunction;
 
+import io.github.governedpool.PoolSnapshot;
 import io.github.governedpool.RejectionReason;
 import io.github.governedpool.internal.pool.Action;
 import io.github.governedpool.internal.pool.Histogram;
@@ -86,6 +87,8 @@ public final class PoolMeters implements MeterBinder, AutoCloseable {
 	private static void bindPool(MeterRegistry registry, Pool pool, Tags tags) {
 		gauge(registry, "queue.capacity", "The most tasks that may wait", tags, pool,
 				(it) -> it.settings().queueCapacity());
+		gauge(registry, "stuck", "Tasks that have ignored their timeout's interrupt", tags, pool,
+				(it) -> it.snapshot().kinds().stream().mapToInt(PoolSnapshot.KindSnapshot::stuck).sum());
 		gauge(registry, "threads.largest", "The most threads that were ever alive at once", tags, pool,
 				(it) -> it.snapshot().largestThreads());
 	}

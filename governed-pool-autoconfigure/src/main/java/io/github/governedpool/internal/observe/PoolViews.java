@@ -6,6 +6,7 @@ import java.util.Map;
 import java.util.concurrent.TimeUnit;
 
 import com.google.common.collect.ImmutableMap;
+import io.github.governedpool.Bulkhead;
 import io.github.governedpool.GovernedPools;
 import io.github.governedpool.PoolSnapshot;
 import io.github.governedpool.TaskCounts;
@@ -51,7 +52,17 @@ public final class PoolViews {
 		putCounts(view, kind.tasks());
 		view.put("meanWaitMillis", millis(kind.meanWait()));
 		view.put("meanRunMillis", millis(kind.meanRun()));
+		view.put("stuck", kind.stuck());
+		view.put("reservedThreads", Math.round(kind.reservedThreads() * 10) / 10.0);
+		view.put("reservedQueue", kind.reservedQueue());
+		view.put("paused", kind.paused());
 		return view;
+	}
+
+	static Map<String, Object> bulkhead(Bulkhead.Snapshot bulkhead) {
+		return ImmutableMap.of("name", bulkhead.name(), "maxConcurrency", bulkhead.maxConcurrency(), "maxWaitMillis",
+				bulkhead.maxWait().toMillis(), "active", bulkhead.active(), "waiting", bulkhead.waiting(), "admitted",
+				bulkhead.admitted(), "rejected", bulkhead.rejected());
 	}
 
 	private static void putCounts(Map<String, Object> view, TaskCounts tasks) {

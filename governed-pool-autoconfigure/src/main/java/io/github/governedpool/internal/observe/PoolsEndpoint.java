@@ -2,6 +2,8 @@ package io.github.governedpool.internal.observe;
 
 import java.util.Map;
 
+import com.google.common.collect.ImmutableMap;
+import io.github.governedpool.Bulkhead;
 import io.github.governedpool.GovernedPools;
 import org.jspecify.annotations.Nullable;
 
@@ -23,7 +25,9 @@ public class PoolsEndpoint {
 
 	@ReadOperation
 	public Map<String, Object> pools() {
-		return OperationResponseBody.of(Map.of("pools", pools.snapshots().stream().map(PoolViews::full).toList()));
+		return OperationResponseBody
+			.of(ImmutableMap.of("pools", pools.snapshots().stream().map(PoolViews::full).toList(), "bulkheads",
+					pools.bulkheads().stream().map(Bulkhead::snapshot).map(PoolViews::bulkhead).toList()));
 	}
 
 	@ReadOperation

@@ -23,6 +23,9 @@ public enum Action {
 	/** The task is replayable, and waits in the store. */
 	STORE,
 
+	/** The task's fallback ran in its place. */
+	FALLBACK,
+
 	/** The application's handler got the task. */
 	HANDLER,
 

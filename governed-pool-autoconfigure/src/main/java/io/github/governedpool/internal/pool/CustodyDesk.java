@@ -37,8 +37,8 @@ public final class CustodyDesk {
 	}
 
 	/** Returns how many stored tasks the pool can take without crowding out others. */
-	public int spareRoom() {
-		return pool.room(SPARE_QUEUE);
+	public int spareRoom(String kind) {
+		return pool.room(pool.kinds().named(kind), SPARE_QUEUE);
 	}
 
 	/**
@@ -46,8 +46,7 @@ public final class CustodyDesk {
 	 * nothing that a replay would lack.
 	 */
 	public Ticket prepare(String kind, Custody custody, TaskContext context) {
-		Task task = new Task(custody, pool.kinds().named(kind), context, null);
-		task.custody = custody;
+		Task task = new Task(custody, pool.kinds().named(kind), new Terms(0, null, null, custody), context, null);
 		task.decorated = () -> submissions.decorate(task).run();
 		return new Ticket(task);
 	}

@@ -2,25 +2,22 @@ package io.github.governedpool.internal.pool;
 
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 import com.google.common.base.Stopwatch;
+import com.google.common.collect.Maps;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.github.governedpool.TaskCounts;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-import org.springframework.core.task.TaskRejectedException;
 import org.springframework.scheduling.concurrent.ExecutorConfigurationSupport;
 
 /** Shuts all pools down together, under one deadline. */
@@ -37,20 +34,16 @@ public final class Drain {
 
 	private static final Duration POLL = Duration.ofMillis(5);
 
-	private static final int HELPERS = 4;
-
 	private static final Logger logger = LoggerFactory.getLogger(Drain.class);
 
 	/** Those not yet shut down. */
 	private final List<Pool> pools;
 
-	private final ThreadSource threads;
-
 	private volatile boolean hasRun;
 
-	public Drain(List<Pool> pools, ThreadSource threads) {
+	public Drain(List<Pool> pools) {
 		this.pools = new ArrayList<>(pools);
-		this.threads = threads;
+
 	}
 
 	public boolean hasRun() {
@@ -72,19 +65,11 @@ public final class Drain {
 		pools.forEach(Pool::shutdown);
 		waitUntil(this::allIdleAtOnce, clock, timeout);
 
-		// Handlers and callbacks are the user's code, which must not hold up the
-		// deadline.
-		ExecutorService helpers = Executors.newFixedThreadPool(HELPERS, threads.daemons("shutdown"));
-		Map<Pool, List<Refusal>> abandoned = new LinkedHashMap<>();
-		for (Pool pool : pools) {
-			List<Refusal> refusals = pool
-				.abandon((pool.settings().rejectionHandler() != null) ? Action.HANDLER : Action.ABANDON);
-			refusals.forEach((refusal) -> helpers.execute(() -> pool.tellOwner(refusal)));
-			abandoned.put(pool, refusals);
-		}
-		helpers.shutdown();
-		waitUntil(() -> helpers.isTerminated() && allIdleAtOnce(), Stopwatch.createStarted(), GRACE);
+		Map<Pool, List<Refusal>> abandoned = Maps.toMap(pools, (pool) -> pool.abandon(false));
+		waitUntil(this::allIdleAtOnce, Stopwatch.createStarted(), GRACE);
 		abandoned.forEach(this::report);
+		waitUntil(() -> pools.stream().noneMatch(Pool::hasUnsettledFutures), Stopwatch.createStarted(),
+				GRACE.dividedBy(10));
 		pools.clear();
 		pools.addAll(spared);
 	}
@@ -132,18 +117,10 @@ public final class Drain {
 		}
 		if (!survivors.isEmpty()) {
 			losses.add("still running after an interrupt: " + byKind(survivors.stream()));
-			failFutures(pool, survivors);
+			pool.giveUpOn(survivors);
 		}
 		logger.warn("Pool '{}' stopped at its deadline: {}; {}. Raise governed.shutdown-timeout to give tasks longer",
 				pool.name(), counts, String.join("; ", losses));
-	}
-
-	private void failFutures(Pool pool, List<Task> survivors) {
-		Thread helper = threads.daemons("shutdown")
-			.newThread(() -> survivors.forEach((task) -> task.giveUp(new TaskRejectedException("Pool '" + pool.name()
-					+ "' shut down while a task of kind '" + task.kind.name() + "' was still running"))));
-		helper.start();
-		Uninterruptibles.joinUninterruptibly(helper, POLL.multipliedBy(20));
 	}
 
 	private static Map<String, Long> byKind(Stream<Task> tasks) {

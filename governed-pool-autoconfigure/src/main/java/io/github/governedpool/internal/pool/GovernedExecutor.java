@@ -2,6 +2,7 @@ package io.github.governedpool.internal.pool;
 
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionHandler;
 import java.util.concurrent.ThreadFactory;
@@ -55,7 +56,13 @@ public class GovernedExecutor extends ThreadPoolTaskExecutor {
 
 	@Override
 	public void execute(Runnable task) {
-		submissions.execute(task);
+		submissions.execute(task, null);
+	}
+
+	/** Returns an executor whose tasks are all of one kind. */
+	public Executor ofKind(String name) {
+		Kind kind = pool.kinds().named(name);
+		return (task) -> submissions.execute(task, kind);
 	}
 
 	@Override

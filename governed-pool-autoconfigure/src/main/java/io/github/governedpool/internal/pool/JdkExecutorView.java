@@ -45,7 +45,7 @@ final class JdkExecutorView extends ThreadPoolExecutor {
 
 	@Override
 	public void execute(Runnable task) {
-		submissions.execute(task);
+		submissions.execute(task, null);
 	}
 
 	@Override
@@ -224,7 +224,7 @@ final class JdkExecutorView extends ThreadPoolExecutor {
 	@Override
 	public List<Runnable> shutdownNow() {
 		List<Task> unrun = new ArrayList<>();
-		for (Refusal refusal : pool.abandon(Action.ABANDON)) {
+		for (Refusal refusal : pool.abandon(true)) {
 			if (refusal.action() != Action.STORE) {
 				unrun.add(refusal.task());
 			}

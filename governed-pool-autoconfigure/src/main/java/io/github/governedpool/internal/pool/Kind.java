@@ -16,6 +16,8 @@ public final class Kind {
 
 	private static final int RUNNING = QUEUED + 1;
 
+	final Lane lane = new Lane(this);
+
 	private final String name;
 
 	private final Counters ledger = new Counters(RUNNING + 1);
@@ -79,13 +81,14 @@ public final class Kind {
 	}
 
 	private static int column(Task.State state) {
-		return (state == Task.State.QUEUED || state == Task.State.HELD) ? QUEUED : RUNNING;
+		return (state == Task.State.READY || state == Task.State.RUNNING) ? RUNNING : QUEUED;
 	}
 
-	PoolSnapshot.KindSnapshot snapshot() {
+	PoolSnapshot.KindSnapshot snapshot(int stuck) {
 		TaskCounts counts = new TaskCounts(submitted(), ended(Outcome.COMPLETED), ended(Outcome.FAILED),
 				ended(Outcome.TIMED_OUT), ended(Outcome.CANCELLED), ended(Outcome.REJECTED), queued(), running());
-		return new PoolSnapshot.KindSnapshot(name, counts, waits.mean(), runs.mean());
+		return new PoolSnapshot.KindSnapshot(name, counts, waits.mean(), runs.mean(), stuck, lane.reservedThreads(),
+				lane.reserve.queue(), lane.limits.paused());
 	}
 
 }

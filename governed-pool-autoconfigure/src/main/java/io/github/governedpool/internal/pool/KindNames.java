@@ -1,5 +1,10 @@
 package io.github.governedpool.internal.pool;
 
+import java.util.Optional;
+
+import io.github.governedpool.TaskKind;
+
+import org.springframework.core.annotation.AnnotatedElementUtils;
 import org.springframework.util.ClassUtils;
 
 /** Names the kind of an unlabelled task, in a way that holds from one run to the next. */
@@ -8,6 +13,11 @@ final class KindNames {
 	private static final StackWalker STACK = StackWalker.getInstance();
 
 	private KindNames() {
+	}
+
+	static Optional<String> declaredOn(Class<?> type) {
+		return Optional.ofNullable(AnnotatedElementUtils.findMergedAnnotation(type, TaskKind.class))
+			.map(TaskKind::value);
 	}
 
 	/**

@@ -6,6 +6,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
 
@@ -36,7 +37,13 @@ final class Kinds {
 
 	private final Runnable onNewKind;
 
-	Kinds(Runnable onNewKind) {
+	private final Predicate<String> configured;
+
+	/**
+	 * A kind that has settings is kept apart whatever the limit, or they would not apply.
+	 */
+	Kinds(Runnable onNewKind, Predicate<String> configured) {
+		this.configured = configured;
 		this.onNewKind = onNewKind;
 	}
 
@@ -47,7 +54,11 @@ final class Kinds {
 
 	Kind of(Class<?> type) {
 		Kind kind = known.get(type);
-		return (kind != null) ? kind : remember(type, () -> add(unused(printable(KindNames.of(type)))));
+		return (kind != null) ? kind
+				: remember(type,
+						() -> KindNames.declaredOn(type)
+							.map((name) -> findOrAdd(printable(name)))
+							.orElseGet(() -> add(unused(printable(KindNames.of(type))))));
 	}
 
 	List<Kind> all() {
@@ -77,7 +88,7 @@ final class Kinds {
 	}
 
 	private Kind add(String name) {
-		if (all.size() >= LIMIT && !name.equals(OTHER)) {
+		if (all.size() >= LIMIT && !name.equals(OTHER) && !(configured.test(name) && all.size() < 2 * LIMIT)) {
 			return findOrAdd(OTHER);
 		}
 		Kind kind = new Kind(name);

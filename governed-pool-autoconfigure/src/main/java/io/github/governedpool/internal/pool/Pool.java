@@ -2,81 +2,48 @@ package io.github.governedpool.internal.pool;
 
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.ThreadFactory;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.Condition;
-import java.util.concurrent.locks.ReentrantLock;
-import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 
-import com.google.common.base.Ticker;
+import com.google.common.collect.ImmutableMultiset;
+import com.google.common.collect.Multiset;
 import io.github.governedpool.PoolSnapshot;
 import io.github.governedpool.RejectionReason;
 import io.github.governedpool.TaskCounts;
 
+import org.springframework.core.task.TaskRejectedException;
+
 import static java.util.Objects.requireNonNull;
 
 /**
- * One governed pool.
- * <p>
- * A single lock guards the {@link Admission}, the {@link Scheduler}, the {@link Workers},
- * every task's state and every count. Submitting takes it once, and a worker takes it
- * once to end one task and start the next. So each decision is atomic, and a snapshot is
- * exact. No task, callback, handler or decorator ever runs under it.
- * <p>
- * Every method that changes anything ends with {@link #advance()}, which restores the
- * invariant that nothing waits for something that is free.
- * <p>
- * A worker is interrupted only under the lock and while its task is running, and clears
- * the flag under the lock when that task ends. An interrupt therefore cannot reach the
- * next task.
+ * One governed pool, as submitters and observers use it. {@link PoolState} says how it is
+ * kept consistent.
  */
 public final class Pool {
 
-	private final ReentrantLock lock = new ReentrantLock();
-
-	private final Condition terminated = lock.newCondition();
-
-	private final PoolServices services;
-
-	private final Ticker ticker;
-
-	private final Kinds kinds;
-
-	private final Rejections rejections;
-
-	private final Workers workers;
+	private final PoolState state;
 
 	private final Scheduler scheduler;
 
 	private final Admission admission;
 
-	/** Written under the lock. */
-	private volatile PoolSettings settings;
+	private final Sweeper sweeper;
 
-	private ThreadFactory threads;
-
-	/** Tasks being run by their submitters. They enter the ledger when they end. */
-	private int runningOnCallers;
+	private final Kinds kinds;
 
 	public Pool(PoolSettings settings, PoolServices services) {
-		this.settings = settings;
-		this.services = services;
-		this.ticker = services.ticker();
-		this.threads = services.threads().apply(settings);
-		this.kinds = new Kinds(services.onNewFigures());
-		this.rejections = new Rejections(services.onNewFigures());
-		this.workers = new Workers(() -> new Worker(this, lock.newCondition(), threads));
-		this.scheduler = new Scheduler(settings, workers);
-		this.admission = new Admission(lock, scheduler, workers, rejections);
+		this.state = new PoolState(settings, services);
+		this.scheduler = state.scheduler;
+		this.admission = state.admission;
+		this.sweeper = new Sweeper(state);
+		this.kinds = new Kinds(services.onNewFigures(), (kind) -> !state.settings.kind(kind).equals(KindSettings.NONE));
 	}
 
 	public String name() {
-		return settings.name();
+		return state.settings.name();
 	}
 
 	public PoolSettings settings() {
-		return settings;
+		return state.settings;
 	}
 
 	public List<Kind> allKinds() {
@@ -84,7 +51,7 @@ public final class Pool {
 	}
 
 	public Rejections rejections() {
-		return rejections;
+		return state.rejections;
 	}
 
 	Kinds kinds() {
@@ -93,66 +60,51 @@ public final class Pool {
 
 	/** Returns whether the task got a place. */
 	boolean submit(Task task) {
-		task.since = ticker.read();
+		task.since = state.now();
 		Refusal refusal;
-		lock.lock();
+		state.lock.lock();
 		try {
-			refusal = admission.admit(task, settings);
+			refusal = admission.admit(task);
 			if (refusal != null && refusal.action() == Action.CALLER_RUNS) {
-				runningOnCallers++;
+				state.runningOnCallers++;
 			}
-			advance();
+			state.advance();
 		}
 		finally {
-			lock.unlock();
+			state.lock.unlock();
 		}
-		if (refusal == null) {
+		return refusal == null || carryOut(refusal, task);
+	}
+
+	private boolean carryOut(Refusal refusal, Task submitted) {
+		if (refusal.task() != submitted) {
+			if (refusal.mayTakeLong()) {
+				state.tellOwnerLater(refusal);
+			}
+			else {
+				tellOwner(refusal);
+			}
 			return true;
 		}
 		if (refusal.action() == Action.CALLER_RUNS) {
-			runOnCaller(task);
+			runOnCaller(submitted);
 		}
 		else {
-			refusal.tellSubmitter(services.handlers());
+			refusal.tellSubmitter(state.services.handlers());
 		}
-		return refusal.task() != task;
+		return false;
 	}
 
-	/**
-	 * Gives a task in custody the next free place. It is never rejected for want of room.
-	 */
-	void submitWhenThereIsRoom(Task task) {
-		task.since = ticker.read();
-		change(() -> admission.joinLine(task));
-	}
-
-	/**
-	 * Returns how many more tasks there is room for, if they may fill this fraction of
-	 * the queue.
-	 */
-	int room(double ofQueue) {
-		return read(() -> admission.isClosed() ? 0
-				: scheduler.room((int) (settings.queueCapacity() * ofQueue)) - admission.waiting());
-	}
-
-	/**
-	 * Rejects a task in custody if there is no place for it now, and otherwise leaves it
-	 * new.
-	 */
-	boolean rejectIfFull(Task task) {
-		return read(() -> room(1) <= 0 && admission.refuse(task, settings) != null);
-	}
-
-	void release(Task task) {
-		change(() -> scheduler.release(task));
+	void tellOwner(Refusal refusal) {
+		refusal.tellOwner(state.services.handlers());
 	}
 
 	private void runOnCaller(Task task) {
-		long start = ticker.read();
+		long start = state.now();
 		task.perform(name(), (ended) -> {
-			long end = ticker.read();
-			change(() -> {
-				runningOnCallers--;
+			long end = state.now();
+			state.change(() -> {
+				state.runningOnCallers--;
 				task.kind.waits().record(start - task.since);
 				task.kind.runs().record(end - start);
 				task.kind.end(task, task.outcome());
@@ -162,95 +114,56 @@ public final class Pool {
 	}
 
 	/**
-	 * Ends the worker's task and waits for its next. Returns false if the worker should
-	 * exit.
+	 * Gives a task in custody the next free place. It is never rejected for want of room.
 	 */
-	boolean next(Worker worker) {
-		long now = ticker.read();
-		lock.lock();
-		try {
-			workers.arrived(worker);
-			boolean spent = relieve(worker, now) && settings.threads() != PoolSettings.Threads.POOLED;
-			if (spent || !findTask(worker, now)) {
-				workers.remove(worker);
-			}
-			advance();
-			return worker.task != null;
-		}
-		finally {
-			lock.unlock();
-		}
+	void submitWhenThereIsRoom(Task task) {
+		task.since = state.now();
+		state.change(() -> admission.joinLine(task));
 	}
 
-	private boolean relieve(Worker worker, long now) {
-		Task task = worker.task;
-		if (task == null) {
-			return false;
-		}
-		if (task.state == Task.State.RUNNING) {
-			scheduler.end(task, now);
-		}
-		else {
-			scheduler.endFinishing();
-		}
-		worker.task = null;
-		return true;
+	/**
+	 * Returns how many more tasks of a kind there is room for, if they may fill this
+	 * fraction of the queue.
+	 */
+	int room(Kind kind, double ofQueue) {
+		return state.read(() -> scheduler.room(kind.lane, (int) (settings().queueCapacity() * ofQueue))
+				- admission.waiting(kind.lane));
 	}
 
-	private boolean findTask(Worker worker, long idleSince) {
-		for (long now = idleSince; !scheduler.hasSurplusWorker(); now = ticker.read()) {
-			Thread.interrupted();
-			scheduler.dispatch();
-			admission.admitWaiting();
-			worker.task = scheduler.take(now);
-			if (worker.task != null) {
-				return true;
-			}
-			long patience = keepAliveNanos() - (now - idleSince);
-			if (patience <= 0) {
+	/**
+	 * Rejects a task in custody if there is plainly no place for it now, and otherwise
+	 * leaves it new.
+	 */
+	boolean rejectIfFull(Task task) {
+		return state.changeAndGet(() -> {
+			if (room(task.kind, 1) > 0 && admission.whyClosedTo(task.kind.lane).isEmpty()) {
 				return false;
 			}
-			workers.park(worker, patience);
-		}
-		return false;
+			scheduler.isolation().arrived(task.kind.lane);
+			admission.refuse(task, admission.whyClosedTo(task.kind.lane).orElse(scheduler.whyNoRoom(task.kind.lane)));
+			return true;
+		});
 	}
 
-	private long keepAliveNanos() {
-		if (admission.isClosed() || settings.threads() != PoolSettings.Threads.POOLED) {
-			return 0;
-		}
-		boolean expendable = settings.allowCoreThreadTimeout() || workers.size() > settings.coreSize();
-		return expendable ? TimeUnit.NANOSECONDS.convert(settings.keepAlive()) : Long.MAX_VALUE;
-	}
-
-	/**
-	 * Ends a task whose future is about to be completed, so that whoever is woken by that
-	 * finds the slot free and the task counted.
-	 */
-	void finish(Task task) {
-		long now = ticker.read();
-		lock.lock();
-		try {
-			Thread.interrupted();
-			scheduler.end(task, now);
-			scheduler.beginFinishing();
-			advance();
-		}
-		finally {
-			lock.unlock();
-		}
+	void release(Task task) {
+		state.change(() -> {
+			scheduler.release(task, state.now());
+			if (task.kind.lane.limits.paused() && task.state != Task.State.ENDED) {
+				admission.takeOut(task, RejectionReason.PAUSED);
+			}
+		});
 	}
 
 	/**
-	 * Cancels a task unless it has ended. A running one keeps its slot until its body
-	 * returns.
+	 * Cancels a task unless its fate is settled. A running one keeps its slot until its
+	 * body returns.
 	 */
 	void cancel(Task task, boolean interrupt) {
-		change(() -> {
-			if (task.state == Task.State.ENDED) {
+		state.change(() -> {
+			if (task.state == Task.State.ENDED || task.verdict != null) {
 				return;
 			}
-			task.cancelled = true;
+			task.verdict = Outcome.CANCELLED;
 			if (task.state != Task.State.RUNNING) {
 				scheduler.withdraw(task, Outcome.CANCELLED);
 			}
@@ -260,35 +173,12 @@ public final class Pool {
 		});
 	}
 
-	/**
-	 * Told that the calling thread is about to block until this task ends. If that is one
-	 * of the pool's own workers, it cannot run the task, so the pool grows. A callback
-	 * whose thread was the one counted on for the task has it rejected instead.
-	 */
-	void awaited(Task task) {
-		if (task.state == Task.State.RUNNING || task.state == Task.State.ENDED) {
-			return;
-		}
-		Optional<Refusal> stranded = read(() -> {
-			Worker waiter = workers.current();
-			if (waiter == null) {
-				return Optional.empty();
-			}
-			scheduler.hurry(task);
-			advance();
-			boolean inCallback = requireNonNull(waiter.task).state == Task.State.ENDED;
-			return (inCallback && task.state == Task.State.READY && scheduler.isCountingOnFinishers())
-					? Optional.of(admission.reject(task, RejectionReason.FULL, Action.ABANDON, settings))
-					: Optional.<Refusal>empty();
-		});
-		stranded.ifPresent(this::tellOwner);
-	}
-
 	/** Cancels the first queued task that is this work or has this future. */
 	boolean remove(Object work) {
-		Optional<Task> found = read(() -> {
-			Optional<Task> match = scheduler.queuedTasks()
-				.filter((task) -> work.equals(task.work) || work == task.future)
+		Optional<Task> found = state.read(() -> {
+			Optional<Task> match = scheduler.backlog()
+				.all()
+				.filter((task) -> work == task.work || work == task.future)
 				.findFirst();
 			match.ifPresent((task) -> cancel(task, false));
 			return match;
@@ -297,56 +187,88 @@ public final class Pool {
 		return found.isPresent();
 	}
 
-	/** Applies a change whole, or throws and changes nothing. */
-	public void update(UnaryOperator<PoolSettings.Builder> edit) {
-		change(() -> {
-			PoolSettings changed = edit.apply(settings.toBuilder()).build();
-			if (!changed.threadNamePrefix().equals(settings.threadNamePrefix())) {
-				threads = services.threads().apply(changed);
+	/**
+	 * Told that the calling thread is about to block until this task ends. If that is one
+	 * of the pool's own workers, it cannot run the task, so the pool grows. A callback
+	 * whose thread was the one counted on for the task has it rejected instead.
+	 */
+	void awaited(Task task) {
+		state.change(() -> {
+			Worker waiter = state.workers.current();
+			if (waiter == null) {
+				return;
 			}
-			settings = changed;
-			scheduler.configure(changed);
-			workers.wakeAll();
-		});
-	}
-
-	boolean prestartCoreThread() {
-		return read(() -> !admission.isClosed() && settings.threads() == PoolSettings.Threads.POOLED
-				&& workers.size() < settings.coreSize() && workers.start());
-	}
-
-	/** Tries again whatever failed for want of a thread. */
-	void sweep() {
-		change(scheduler::dispatch);
-	}
-
-	/** Rejects new tasks from now on. Those already accepted still run. */
-	void shutdown() {
-		change(() -> {
-			admission.close();
-			workers.wakeAll();
+			scheduler.hurry(task);
+			if (waiter.running().findAny().isEmpty() && task.state == Task.State.READY
+					&& scheduler.isCountingOnFinishers()) {
+				admission.takeOut(task, RejectionReason.FULL);
+			}
 		});
 	}
 
 	/**
-	 * Shuts down, takes out every task that has not started and interrupts the rest. The
-	 * caller tells the owners.
+	 * Applies a change whole, or throws and changes nothing. Pausing a kind rejects its
+	 * queued tasks too.
 	 */
-	List<Refusal> abandon(Action action) {
-		return read(() -> {
+	public void update(UnaryOperator<PoolSettings.Builder> edit) {
+		state.change(() -> {
+			state.configure(edit.apply(settings().toBuilder()).build());
+			if (scheduler.isolation().lanes().stream().anyMatch((lane) -> lane.limits.paused() && lane.queued() > 0)) {
+				scheduler.backlog()
+					.oldestFirst()
+					.filter((task) -> task.kind.lane.limits.paused() && !task.hasForeignFuture())
+					.toList()
+					.forEach((task) -> admission.takeOut(task, RejectionReason.PAUSED));
+			}
+		});
+	}
+
+	boolean prestartCoreThread() {
+		return state.read(() -> !isShutdown() && settings().threads() == PoolSettings.Threads.POOLED
+				&& state.workers.size() < settings().coreSize() && state.workers.start());
+	}
+
+	void sweep() {
+		sweeper.sweep();
+	}
+
+	/** Rejects new tasks from now on. Those already accepted still run. */
+	void shutdown() {
+		state.change(() -> {
+			admission.close();
+			state.workers.wakeAll();
+		});
+	}
+
+	/**
+	 * Shuts down, takes out every task that has not started and interrupts the rest.
+	 * @param handBack whether the caller takes over those tasks, so that no fallback or
+	 * handler runs for them
+	 */
+	List<Refusal> abandon(boolean handBack) {
+		return state.read(() -> {
 			admission.close();
 			List<Refusal> refusals = scheduler.unstartedTasks()
 				.stream()
-				.map((task) -> admission.reject(task, RejectionReason.SHUTDOWN, action, settings))
+				.map((task) -> (handBack && task.terms.custody() == null)
+						? admission.reject(task, RejectionReason.SHUTDOWN, Action.ABANDON)
+						: admission.takeOut(task, RejectionReason.SHUTDOWN))
 				.toList();
-			runningTasks().forEach((task) -> requireNonNull(task.runner).interrupt());
+			for (Task task : runningTasks()) {
+				task.cutShort = true;
+				requireNonNull(task.runner).interrupt();
+			}
 			shutdown();
 			return refusals;
 		});
 	}
 
-	void tellOwner(Refusal refusal) {
-		refusal.tellOwner(services.handlers());
+	/**
+	 * Fails the futures of tasks that are still running, which may then end in any way.
+	 */
+	void giveUpOn(List<Task> survivors) {
+		survivors.forEach((task) -> state.futures.add(() -> task.giveUp(new TaskRejectedException(
+				"Pool '" + name() + "' shut down while a task of kind '" + task.kind.name() + "' was still running"))));
 	}
 
 	public boolean isShutdown() {
@@ -354,86 +276,52 @@ public final class Pool {
 	}
 
 	boolean isTerminated() {
-		return read(() -> isShutdown() && workers.size() == 0 && scheduler.outstanding() + runningOnCallers == 0);
+		return state.read(state::isTerminated);
 	}
 
 	boolean awaitTermination(long nanos) throws InterruptedException {
-		lock.lockInterruptibly();
-		try {
-			for (long left = nanos; !isTerminated(); left = terminated.awaitNanos(left)) {
-				if (left <= 0) {
-					return false;
-				}
-			}
-			return true;
-		}
-		finally {
-			lock.unlock();
-		}
+		return state.awaitTermination(nanos);
 	}
 
 	/** Whether the pool has nothing to do, apart from the task that is asking. */
 	boolean isIdle() {
-		return read(() -> scheduler.outstanding() + runningOnCallers == ((workers.current() != null) ? 1 : 0));
+		return state.read(() -> scheduler.outstanding() + state.runningOnCallers
+				+ state.aftermath() == ((state.workers.current() != null) ? 1 : 0));
+	}
+
+	boolean hasUnsettledFutures() {
+		return state.futures.pending() > 0;
 	}
 
 	/**
 	 * Returns the tasks that are running on workers, other than the one that is asking.
 	 */
 	List<Task> runningTasks() {
-		return read(() -> workers.stream().<Task>mapMulti((worker, found) -> {
-			if (worker.task != null && worker.task.state == Task.State.RUNNING
-					&& worker.thread != Thread.currentThread()) {
-				found.accept(worker.task);
-			}
-		}).toList());
+		return state
+			.read(() -> state.workers.runningTasks().filter((task) -> task.runner != Thread.currentThread()).toList());
 	}
 
 	List<Runnable> queuedWork() {
-		return read(() -> scheduler.queuedTasks().map(Task::asRunnable).toList());
+		return state.read(() -> scheduler.backlog().all().map(Task::asRunnable).toList());
 	}
 
 	public PoolSnapshot snapshot() {
-		return read(() -> {
-			List<PoolSnapshot.KindSnapshot> byKind = kinds.all().stream().map(Kind::snapshot).toList();
+		return state.read(() -> {
+			long now = state.now();
+			Multiset<Kind> stuck = settings().hasTimeouts() ? state.workers.runningTasks()
+				.filter((task) -> sweeper.isStuck(task, now))
+				.map((task) -> task.kind)
+				.collect(ImmutableMultiset.toImmutableMultiset()) : ImmutableMultiset.of();
+			List<PoolSnapshot.KindSnapshot> byKind = kinds.all()
+				.stream()
+				.map((kind) -> kind.snapshot(stuck.count(kind)))
+				.toList();
 			TaskCounts total = byKind.stream()
 				.map(PoolSnapshot.KindSnapshot::tasks)
 				.reduce(TaskCounts.NONE, TaskCounts::plus);
-			return new PoolSnapshot(name(), settings.coreSize(), settings.maxSize(), settings.queueCapacity(),
-					workers.size(), workers.largest(), total, byKind, rejections.snapshot());
+			return new PoolSnapshot(name(), settings().coreSize(), settings().maxSize(), settings().queueCapacity(),
+					state.workers.size(), state.workers.largest(), total, byKind, state.rejections.snapshot());
 		});
-	}
-
-	private void advance() {
-		scheduler.dispatch();
-		admission.admitWaiting();
-		if (scheduler.hasReady()) {
-			workers.wakeOne();
-		}
-		if (admission.isClosed()) {
-			terminated.signalAll();
-		}
-	}
-
-	private void change(Runnable mutation) {
-		lock.lock();
-		try {
-			mutation.run();
-			advance();
-		}
-		finally {
-			lock.unlock();
-		}
-	}
-
-	private <T> T read(Supplier<T> query) {
-		lock.lock();
-		try {
-			return query.get();
-		}
-		finally {
-			lock.unlock();
-		}
 	}
 
 }

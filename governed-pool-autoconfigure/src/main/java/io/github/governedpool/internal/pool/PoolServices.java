@@ -11,10 +11,11 @@ import io.github.governedpool.RejectionHandler;
  *
  * @param ticker the clock for waits and run times
  * @param threads makes the factory of a pool's workers
+ * @param helpers makes threads for fallbacks and for failing futures
  * @param handlers finds a {@link RejectionHandler} by its bean name
  * @param onNewFigures told, perhaps under a lock, when a pool has a kind or a sort of
  * rejection that it did not have before; must not block
  */
-public record PoolServices(Ticker ticker, Function<PoolSettings, ThreadFactory> threads,
+public record PoolServices(Ticker ticker, Function<PoolSettings, ThreadFactory> threads, ThreadFactory helpers,
 		Function<String, RejectionHandler> handlers, Runnable onNewFigures) {
 }

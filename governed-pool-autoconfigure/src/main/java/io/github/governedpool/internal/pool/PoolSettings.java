@@ -2,18 +2,22 @@ package io.github.governedpool.internal.pool;
 
 import java.time.Duration;
 import java.util.Locale;
+import java.util.Map;
 
+import com.google.common.collect.ImmutableMap;
 import org.jspecify.annotations.Nullable;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
 /**
  * A pool's settings, complete and valid. The components are those of
- * {@code governed.pools.<name>}.
+ * {@code governed.pools.<name>}. A timeout of zero is none, and kinds are keyed by their
+ * ids.
  */
 public record PoolSettings(String name, int coreSize, int maxSize, int queueCapacity, Duration keepAlive,
 		boolean allowCoreThreadTimeout, String threadNamePrefix, Growth growth, Threads threads, Policy rejection,
-		Duration rejectionWait, @Nullable String rejectionHandler, boolean afterCommit) {
+		Duration rejectionWait, @Nullable String rejectionHandler, boolean afterCommit, Duration queueTimeout,
+		Duration runTimeout, boolean isolation, Map<String, KindSettings> kinds) {
 
 	public static final int MAX_QUEUE_CAPACITY = 10_000_000;
 
@@ -33,7 +37,8 @@ public record PoolSettings(String name, int coreSize, int maxSize, int queueCapa
 	/** Starts from the built-in defaults. */
 	public static Builder named(String name) {
 		return new Builder(new PoolSettings(name, 8, 8, 1000, Duration.ofSeconds(60), false, name + "-",
-				Growth.QUEUE_FIRST, Threads.POOLED, Policy.ABORT, Duration.ofSeconds(1), null, false));
+				Growth.QUEUE_FIRST, Threads.POOLED, Policy.ABORT, Duration.ofSeconds(1), null, false, Duration.ZERO,
+				Duration.ZERO, true, Map.of()));
 	}
 
 	/**
@@ -42,6 +47,15 @@ public record PoolSettings(String name, int coreSize, int maxSize, int queueCapa
 	 */
 	public static String id(String name) {
 		return name.replace("-", "").replace("_", "").toLowerCase(Locale.ROOT);
+	}
+
+	public KindSettings kind(String kind) {
+		return kinds.isEmpty() ? KindSettings.NONE : kinds.getOrDefault(KindSettings.id(kind), KindSettings.NONE);
+	}
+
+	boolean hasTimeouts() {
+		return !queueTimeout.isZero() || !runTimeout.isZero()
+				|| (!kinds.isEmpty() && kinds.values().stream().anyMatch((kind) -> kind.runTimeout() != null));
 	}
 
 	public Builder toBuilder() {
@@ -161,6 +175,14 @@ public record PoolSettings(String name, int coreSize, int maxSize, int queueCapa
 
 		private boolean afterCommit;
 
+		private Duration queueTimeout;
+
+		private Duration runTimeout;
+
+		private boolean isolation;
+
+		private Map<String, KindSettings> kinds;
+
 		private Builder(PoolSettings from) {
 			name = from.name;
 			coreSize = from.coreSize;
@@ -175,6 +197,11 @@ public record PoolSettings(String name, int coreSize, int maxSize, int queueCapa
 			rejectionWait = from.rejectionWait;
 			rejectionHandler = from.rejectionHandler;
 			afterCommit = from.afterCommit;
+			queueTimeout = from.queueTimeout;
+			runTimeout = from.runTimeout;
+			isolation = from.isolation;
+			kinds = from.kinds;
+
 		}
 
 		public Builder coreSize(int value) {
@@ -237,9 +264,33 @@ public record PoolSettings(String name, int coreSize, int maxSize, int queueCapa
 			return this;
 		}
 
+		public Builder queueTimeout(Duration value) {
+			queueTimeout = value;
+			return this;
+		}
+
+		public Builder runTimeout(Duration value) {
+			runTimeout = value;
+			return this;
+		}
+
+		public Builder isolation(boolean value) {
+			isolation = value;
+			return this;
+		}
+
+		public Builder kind(String kind, KindSettings value) {
+			kinds = ImmutableMap.<String, KindSettings>builder()
+				.putAll(kinds)
+				.put(KindSettings.id(kind), value)
+				.buildKeepingLast();
+			return this;
+		}
+
 		public PoolSettings build() {
 			return new PoolSettings(name, coreSize, maxSize, queueCapacity, keepAlive, allowCoreThreadTimeout,
-					threadNamePrefix, growth, threads, rejection, rejectionWait, rejectionHandler, afterCommit);
+					threadNamePrefix, growth, threads, rejection, rejectionWait, rejectionHandler, afterCommit,
+					queueTimeout, runTimeout, isolation, kinds);
 		}
 
 	}

@@ -12,6 +12,7 @@ import org.slf4j.LoggerFactory;
 
 import org.springframework.core.task.TaskRejectedException;
 
+import static com.google.common.base.Preconditions.checkState;
 import static java.util.Objects.requireNonNull;
 
 /**
@@ -31,20 +32,39 @@ record Refusal(Task task, RejectionReason reason, Action action, PoolSettings se
 	 * Chooses the action for a new task. The dropping and waiting actions may still turn
 	 * out impossible.
 	 */
-	static Action choose(Task task, PoolSettings settings, RejectionReason reason) {
-		if (task.custody != null) {
-			return Action.STORE;
-		}
-		Action preferred = Action.preferredBy(settings);
+	static Action forNew(Task task, PoolSettings settings, RejectionReason reason) {
+		boolean wantsRoom = reason == RejectionReason.FULL || reason == RejectionReason.KIND_LIMIT;
+		Action preferred = tasksOwn(task, Action.preferredBy(settings));
 		return switch (preferred) {
-			case CALLER_RUNS -> (reason == RejectionReason.FULL && task.heldBy == null) ? preferred : Action.ABORT;
-			case WAIT -> (reason == RejectionReason.FULL) ? preferred : Action.ABORT;
-			case DISCARD_OLDEST -> (reason == RejectionReason.FULL) ? preferred : Action.DISCARD;
+			case CALLER_RUNS -> (reason == RejectionReason.FULL && task.heldBy == null && task.terms.key() == null)
+					? preferred : Action.ABORT;
+			case WAIT -> wantsRoom ? preferred : Action.ABORT;
+			case DISCARD_OLDEST -> wantsRoom ? preferred : Action.DISCARD;
 			default -> preferred;
 		};
 	}
 
-	/** Carries out the rejection on the submitting thread. */
+	/** Chooses the action for a task that is taken out of the queue. */
+	static Action forQueued(Task task, PoolSettings settings) {
+		return tasksOwn(task, (settings.rejectionHandler() != null) ? Action.HANDLER : Action.ABANDON);
+	}
+
+	/** The store and a fallback come before the pool's policy. */
+	static Action tasksOwn(Task task, Action otherwise) {
+		if (task.terms.custody() != null) {
+			return Action.STORE;
+		}
+		return (task.terms.fallback() != null) ? Action.FALLBACK : otherwise;
+	}
+
+	/**
+	 * Whether carrying this out runs more of the user's code than a future's callbacks.
+	 */
+	boolean mayTakeLong() {
+		return action == Action.FALLBACK || action == Action.HANDLER;
+	}
+
+	/** Carries out the rejection of a new task, on the submitting thread. */
 	void tellSubmitter(Function<String, RejectionHandler> handlers) {
 		switch (action) {
 			case HANDLER -> {
@@ -54,18 +74,19 @@ record Refusal(Task task, RejectionReason reason, Action action, PoolSettings se
 				}
 				failFuture();
 			}
+			case FALLBACK -> tellOwner(handlers);
 			case DISCARD, STORE -> failFuture();
-			case DISCARD_OLDEST -> tellOwner(handlers);
 			default -> throw exception();
 		}
 	}
 
-	/**
-	 * Carries out the rejection of a task whose submitter has moved on, in that task's
-	 * context and not this thread's.
-	 */
+	/** Carries out the rejection in the task's own context, whichever thread this is. */
 	void tellOwner(Function<String, RejectionHandler> handlers) {
 		try (TaskContext.Scope scope = task.enterContext()) {
+			if (action == Action.FALLBACK) {
+				runFallback();
+				return;
+			}
 			try {
 				if (action == Action.HANDLER) {
 					callHandler(handlers);
@@ -78,17 +99,36 @@ record Refusal(Task task, RejectionReason reason, Action action, PoolSettings se
 		}
 	}
 
+	private void runFallback() {
+		Object fallback = requireNonNull(task.terms.fallback());
+		try {
+			checkState(task.failure() == null, "The task's context could not be put in place");
+			if (task.future != null) {
+				task.future.completeWith(fallback);
+			}
+			else {
+				((Runnable) fallback).run();
+			}
+		}
+		catch (Throwable ex) {
+			logger.error("The fallback of task '{}' failed in pool '{}'", task.kind.name(), settings.name(), ex);
+			if (task.future != null) {
+				task.future.refuse(ex);
+			}
+		}
+	}
+
 	private void callHandler(Function<String, RejectionHandler> handlers) {
 		handlers.apply(requireNonNull(settings.rejectionHandler()))
 			.rejected(task.work, new Rejection(settings.name(), task.kind.name(), reason, message()));
 	}
 
 	/** Settles whatever future the task has, as far as the pool can reach it. */
-	void failFuture() {
+	private void failFuture() {
 		if (task.future != null) {
 			task.future.refuse(exception());
 		}
-		else if (task.work instanceof Future<?> foreign) {
+		else if (task.body() instanceof Future<?> foreign) {
 			foreign.cancel(false);
 		}
 	}
@@ -100,6 +140,9 @@ record Refusal(Task task, RejectionReason reason, Action action, PoolSettings se
 	private String message() {
 		String why = switch (reason) {
 			case FULL -> "it is full";
+			case KIND_LIMIT -> "that kind has all the threads and queue room that it may";
+			case PAUSED -> "that kind is paused";
+			case EXPIRED -> "it waited longer than the queue-timeout";
 			case NO_THREAD -> "it could not start a thread";
 			case SHUTDOWN -> "it has shut down";
 		};

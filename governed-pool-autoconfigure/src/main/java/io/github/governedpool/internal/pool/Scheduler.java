@@ -4,32 +4,34 @@ import java.util.List;
 import java.util.stream.Stream;
 
 import com.google.common.collect.Streams;
+import io.github.governedpool.RejectionReason;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Decides which task gets a thread, which waits, and for which there is no place. It
- * never blocks, runs no user code, and is called only under its pool's lock.
+ * never blocks, reads no clock and is called only under its pool's lock, so it can be run
+ * in a simulation.
  * <p>
  * A task is given a <em>slot</em> before it is given a thread. It then sits in
  * {@code ready}, counted as running, until any worker picks it up. Because no task is
  * tied to one thread, a busy worker goes from task to task without sleeping, and idle
  * ones are woken one at a time, only while ready tasks remain.
  * <p>
- * Between calls:
+ * After {@link #dispatch()}:
  * <ul>
  * <li>{@code slots <= maxSize} and {@code queued() <= queueCapacity}, unless a limit was
  * lowered below what was already there;
- * <li>{@code slots <= workers.size()}, unless a thread could not be started;
- * <li>the queue is empty, or no thread is free.
+ * <li>{@code slots <= crew.size()}, unless a thread could not be started;
+ * <li>no thread is free that some queued task may have.
  * </ul>
  */
 final class Scheduler {
 
-	private final Workers workers;
+	private final Crew crew;
 
-	private final TaskList queue = new TaskList();
+	private final Isolation isolation;
 
-	private final TaskList held = new TaskList();
+	private final Backlog backlog = new Backlog();
 
 	private final TaskList ready = new TaskList();
 
@@ -43,96 +45,135 @@ final class Scheduler {
 	 */
 	private int finishing;
 
-	Scheduler(PoolSettings settings, Workers workers) {
+	Scheduler(PoolSettings settings, Crew crew) {
 		this.settings = settings;
-		this.workers = workers;
+		this.crew = crew;
+		this.isolation = new Isolation(settings);
 	}
 
 	void configure(PoolSettings changed) {
 		settings = changed;
+		isolation.configure(changed);
+	}
+
+	Isolation isolation() {
+		return isolation;
+	}
+
+	Backlog backlog() {
+		return backlog;
 	}
 
 	/**
-	 * Gives a new task a slot or a place in the queue. If there is neither, the task
-	 * stays new.
+	 * Gives a new task a slot or a place in the queue, or returns why there is neither.
 	 */
-	boolean admit(Task task) {
-		dispatch();
-		boolean mayStart = task.heldBy == null;
-		if (mayStart && queue.isEmpty() && findThread()) {
-			grant(task);
-			return true;
+	@Nullable RejectionReason admit(Task task) {
+		Lane lane = task.kind.lane;
+		if (lane.limits.paused()) {
+			return RejectionReason.PAUSED;
 		}
-		if (mayStart && workers.size() == 0) {
-			return false;
-		}
-		while (queued() >= settings.queueCapacity()) {
-			Task head = queue.first();
-			if ((head == null && !mayStart) || !findLastThread()) {
-				return false;
+		if (mayStartNow(task)) {
+			if ((hasThread() || deservesGrowth(lane)) && obtainThread()) {
+				return startNow(task);
 			}
-			if (head == null) {
-				grant(task);
-				return true;
+			if (crew.size() == 0) {
+				return RejectionReason.NO_THREAD;
 			}
-			promote(head);
 		}
-		enqueue(task);
-		return true;
+		while (!isolation.mayQueue(lane, settings.queueCapacity() - backlog.size())) {
+			Task waiting = (slots < settings.maxSize()) ? choose(false) : null;
+			if ((waiting == null && !mayStartNow(task)) || !obtainLastThread()) {
+				return whyNoRoom(lane);
+			}
+			if (waiting == null) {
+				return startNow(task);
+			}
+			promote(waiting);
+		}
+		backlog.add(task);
+		return null;
 	}
 
-	/** Queues a task whether or not there is room: the caller has made some. */
-	void enqueue(Task task) {
-		boolean isHeld = task.heldBy != null;
-		task.kind.move(task, isHeld ? Task.State.HELD : Task.State.QUEUED);
-		(isHeld ? held : queue).add(task);
+	private boolean mayStartNow(Task task) {
+		return slots < settings.maxSize() && task.kind.lane.head() == null && backlog.isUnhindered(task)
+				&& mayStart(task.kind.lane);
 	}
 
-	/** Lets a held task start. */
-	void release(Task task) {
-		task.heldBy = null;
-		if (task.state == Task.State.HELD) {
-			held.remove(task);
-			enqueue(task);
-		}
+	private @Nullable RejectionReason startNow(Task task) {
+		backlog.takeKey(task);
+		grant(task);
+		return null;
+	}
+
+	RejectionReason whyNoRoom(Lane lane) {
+		boolean plainlyFull = backlog.size() >= settings.queueCapacity()
+				&& lane.running() < lane.limits.maxConcurrency() && (slots >= settings.maxSize() || mayStart(lane));
+		return plainlyFull ? RejectionReason.FULL : RejectionReason.KIND_LIMIT;
 	}
 
 	/**
-	 * Returns how many more tasks there is room for, if they may fill this much of the
-	 * queue.
+	 * Gives slots to queued tasks for as long as there are threads that they may have.
 	 */
-	int room(int queueLimit) {
-		return Math.max(0, settings.maxSize() - slots) + queueLimit - queued();
-	}
-
-	/** Gives slots to queued tasks for as long as there are threads for them. */
 	void dispatch() {
-		if (slots > workers.size()) {
-			workers.start();
+		if (slots > crew.size()) {
+			crew.start();
 		}
-		for (Task head = queue.first(); head != null && findThread(); head = queue.first()) {
-			promote(head);
-		}
-	}
-
-	/** Starts a queued task out of turn on a new thread, if the pool may still grow. */
-	void hurry(Task task) {
-		if (task.state == Task.State.QUEUED && workers.size() < settings.maxSize() && slots < settings.maxSize()
-				&& workers.start()) {
-			promote(task);
+		while (backlog.hasStartable() && slots < settings.maxSize()) {
+			Task next = choose(!hasThread());
+			if (next == null || !obtainThread()) {
+				return;
+			}
+			promote(next);
 		}
 	}
 
-	/** Whether some ready task has no thread but one that is still running callbacks. */
-	boolean isCountingOnFinishers() {
-		return slots + finishing > workers.size();
+	/**
+	 * Of the tasks that may start: the highest priority, then a kind within its share,
+	 * then the oldest.
+	 */
+	private @Nullable Task choose(boolean onlyIfDeservingGrowth) {
+		Task best = backlog.plainlyFirst();
+		if (best != null && !onlyIfDeservingGrowth && isWithinShare(best) && mayStart(best.kind.lane)) {
+			return best;
+		}
+		best = null;
+		for (Lane lane : isolation.lanes()) {
+			Task head = lane.head();
+			if (head != null && (best == null || goesBefore(head, best))
+					&& (!onlyIfDeservingGrowth || deservesGrowth(lane)) && mayStart(lane)) {
+				best = head;
+			}
+		}
+		return best;
 	}
 
-	private boolean findThread() {
-		if (slots >= settings.maxSize()) {
-			return false;
+	private static boolean goesBefore(Task one, Task other) {
+		if (one.terms.priority() != other.terms.priority()) {
+			return one.terms.priority() > other.terms.priority();
 		}
-		return slots + finishing < workers.size() || (workers.size() < settings.eagerSize() && workers.start());
+		return (isWithinShare(one) != isWithinShare(other)) ? isWithinShare(one) : one.arrivedBefore(other);
+	}
+
+	private static boolean isWithinShare(Task task) {
+		return task.kind.lane.running() < task.kind.lane.reserve.share();
+	}
+
+	private boolean mayStart(Lane lane) {
+		return isolation.mayStart(lane, settings.maxSize() - slots);
+	}
+
+	/** Whether a thread is free, or the growth order allows another. */
+	private boolean hasThread() {
+		return slots + finishing < crew.size() || crew.size() < settings.eagerSize();
+	}
+
+	/** Whether a kind is short of its reserve because other kinds have the threads. */
+	private boolean deservesGrowth(Lane lane) {
+		return lane.running() < lane.reservedThreads() && lane.running() < slots;
+	}
+
+	private boolean obtainThread() {
+		return slots + finishing < crew.size() || grow();
 	}
 
 	/**
@@ -140,15 +181,28 @@ final class Scheduler {
 	 * that is finishing. Without that, a caller who submits again as soon as its future
 	 * completes could find the pool full of nothing but itself.
 	 */
-	private boolean findLastThread() {
-		if (slots >= settings.maxSize()) {
-			return false;
+	private boolean obtainLastThread() {
+		return obtainThread() || slots < crew.size();
+	}
+
+	private boolean grow() {
+		return crew.size() < settings.maxSize() && crew.start();
+	}
+
+	/**
+	 * Starts a queued task out of turn, because one of the pool's own workers is waiting
+	 * for it.
+	 */
+	void hurry(Task task) {
+		Lane lane = task.kind.lane;
+		if (task.state == Task.State.QUEUED && slots < settings.maxSize()
+				&& lane.running() < lane.limits.maxConcurrency() && obtainThread()) {
+			promote(task);
 		}
-		return (workers.size() < settings.maxSize() && workers.start()) || slots < workers.size();
 	}
 
 	private void promote(Task task) {
-		queue.remove(task);
+		backlog.remove(task);
 		grant(task);
 	}
 
@@ -158,7 +212,17 @@ final class Scheduler {
 		slots++;
 	}
 
-	/** Starts the first ready task on the calling worker. */
+	/** Lets a held task start. Its wait begins now. */
+	void release(Task task, long now) {
+		task.heldBy = null;
+		if (task.state == Task.State.HELD) {
+			backlog.remove(task);
+			task.since = now;
+			backlog.add(task);
+		}
+	}
+
+	/** Starts the first ready task. */
 	@Nullable Task take(long now) {
 		Task task = ready.first();
 		if (task != null) {
@@ -166,30 +230,29 @@ final class Scheduler {
 			task.kind.waits().record(now - task.since);
 			task.since = now;
 			task.state = Task.State.RUNNING;
-			task.runner = Thread.currentThread();
 		}
 		return task;
 	}
 
-	/** Ends a task that ran on a worker, and frees its slot. */
+	/** Ends a task that ran on a worker, and frees its slot and its key. */
 	void end(Task task, long now) {
 		task.kind.runs().record(now - task.since);
 		task.kind.end(task, task.outcome());
-		task.runner = null;
+		backlog.passKeyOn(task);
 		slots--;
 	}
 
 	/** Ends a task that has not started. */
 	void withdraw(Task task, Outcome outcome) {
-		if (task.state == Task.State.QUEUED) {
-			queue.remove(task);
-		}
-		else if (task.state == Task.State.HELD) {
-			held.remove(task);
-		}
-		else if (task.state == Task.State.READY) {
+		if (task.state == Task.State.READY) {
 			ready.remove(task);
 			slots--;
+		}
+		else if (task.state != Task.State.NEW) {
+			backlog.remove(task);
+		}
+		if (task.state == Task.State.READY || task.state == Task.State.QUEUED) {
+			backlog.passKeyOn(task);
 		}
 		task.kind.end(task, outcome);
 	}
@@ -203,11 +266,28 @@ final class Scheduler {
 	}
 
 	/**
+	 * Returns how many more tasks of a kind there is room for, if this much of the queue
+	 * may be filled.
+	 */
+	int room(Lane lane, int queueLimit) {
+		isolation.enrol(lane);
+		int threads = mayStart(lane)
+				? Math.min(settings.maxSize() - slots, lane.limits.maxConcurrency() - lane.running()) : 0;
+		return Math.max(0, threads)
+				+ Math.min(queueLimit - queued(), isolation.queueRoom(lane, settings.queueCapacity() - queued()));
+	}
+
+	/**
 	 * Whether there are more workers than allowed, and the tasks that hold slots can
 	 * spare one.
 	 */
 	boolean hasSurplusWorker() {
-		return workers.size() > Math.max(settings.maxSize(), slots);
+		return crew.size() > Math.max(settings.maxSize(), slots);
+	}
+
+	/** Whether some ready task has no thread but one that is still running callbacks. */
+	boolean isCountingOnFinishers() {
+		return slots + finishing > crew.size();
 	}
 
 	boolean hasReady() {
@@ -219,7 +299,7 @@ final class Scheduler {
 	}
 
 	int queued() {
-		return queue.size() + held.size();
+		return backlog.size();
 	}
 
 	/** Returns how many tasks are queued, running, or having their callbacks run. */
@@ -227,12 +307,8 @@ final class Scheduler {
 		return queued() + slots + finishing;
 	}
 
-	Stream<Task> queuedTasks() {
-		return Streams.stream(queue);
-	}
-
 	List<Task> unstartedTasks() {
-		return Stream.of(ready, queue, held).flatMap(Streams::stream).toList();
+		return Stream.concat(Streams.stream(ready), backlog.all()).toList();
 	}
 
 }

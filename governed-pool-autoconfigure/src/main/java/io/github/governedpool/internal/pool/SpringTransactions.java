@@ -18,7 +18,8 @@ import static java.util.Objects.requireNonNullElse;
  * Follows Spring's transactions.
  * <p>
  * Inside an {@code afterCommit} callback a transaction still looks active, though nothing
- * more will be committed. Only a listener on the transaction manager can tell.
+ * more will be committed. A listener on the transaction manager sees to it that our own
+ * callback is there to run first and note that.
  */
 public final class SpringTransactions implements Transactions {
 
@@ -33,10 +34,9 @@ public final class SpringTransactions implements Transactions {
 		return new TransactionExecutionListener() {
 			@Override
 			public void beforeCommit(TransactionExecution transaction) {
-				Waiting waiting = transaction.isNested() ? null : waiting();
-				if (waiting != null) {
-					waiting.completing = true;
-				}
+				// Not yet completing: JPA flushes after this, and its callbacks may still
+				// submit tasks.
+				waiting();
 			}
 		};
 	}

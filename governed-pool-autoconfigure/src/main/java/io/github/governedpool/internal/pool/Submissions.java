@@ -3,6 +3,7 @@ package io.github.governedpool.internal.pool;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 
+import io.github.governedpool.GovernedTask;
 import io.github.governedpool.ReplayableTask;
 import org.jspecify.annotations.Nullable;
 
@@ -37,17 +38,20 @@ public final class Submissions {
 		decorator = own;
 	}
 
-	void execute(Runnable work) {
-		if (work instanceof ReplayableTask.Call<?> call) {
+	/** Submits a task with no future, as the given kind unless it names its own. */
+	void execute(Runnable work, @Nullable Kind kind) {
+		if (Task.bodyOf(work) instanceof ReplayableTask.Call<?> call) {
+			checkArgument(termsOf(work).key() == null,
+					"%s cannot be ordered by a key: it may be retried later, or run in another process", call);
 			services.replay().accept(new CustodyDesk(this), call);
 		}
 		else {
-			send(work, kindOf(work), null);
+			send(work, (kind == null || work instanceof GovernedTask) ? kindOf(work) : kind, null);
 		}
 	}
 
 	<T extends @Nullable Object> CompletableFuture<T> submit(Runnable work, @Nullable T result) {
-		checkArgument(!(work instanceof ReplayableTask.Call),
+		checkArgument(!(Task.bodyOf(work) instanceof ReplayableTask.Call),
 				"Use execute() for %s: it may run in another process, so it can have no future", work);
 		TaskFuture<T> future = new TaskFuture<>(pool, result);
 		send(work, kindOf(work), future);
@@ -67,11 +71,19 @@ public final class Submissions {
 	}
 
 	private Kind kindOf(Object work) {
+		if (work instanceof GovernedTask<?, ?> governed) {
+			return pool.kinds().named(governed.parts().kind());
+		}
 		return pool.kinds().of(requireNonNull(work, "The task must not be null").getClass());
 	}
 
+	private static Terms termsOf(Object work) {
+		return (work instanceof GovernedTask<?, ?> governed) ? Terms.of(governed.parts()) : Terms.NONE;
+	}
+
 	private void send(Object work, Kind kind, @Nullable TaskFuture<?> future) {
-		Task task = new Task(work, kind, services.propagation().get().capture(), future);
+		Task task = new Task(requireNonNull(work, "The task must not be null"), kind, termsOf(work),
+				services.propagation().get().capture(), future);
 		task.decorated = decorate(task);
 		if (future != null) {
 			future.attach(task);
@@ -90,11 +102,12 @@ public final class Submissions {
 				"Pool '%s' holds tasks until commit, and on a rollback could not cancel a future that is not its own. Use submit() or submitCompletable()",
 				pool.name());
 		task.heldBy = Thread.currentThread();
-		pool.submit(task);
-		transaction.whenEnded(() -> pool.release(task), () -> {
-			pool.cancel(task, false);
-			task.publish();
-		});
+		if (pool.submit(task)) {
+			transaction.whenEnded(() -> pool.release(task), () -> {
+				pool.cancel(task, false);
+				task.publish();
+			});
+		}
 	}
 
 	Runnable decorate(Task task) {

@@ -8,9 +8,11 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
 
 import com.google.common.base.Throwables;
+import io.github.governedpool.GovernedTask;
 import io.github.governedpool.internal.context.TaskContext;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -36,15 +38,14 @@ final class Task implements Runnable {
 
 	final Kind kind;
 
+	final Terms terms;
+
 	final TaskContext context;
 
 	final @Nullable TaskFuture<?> future;
 
 	/** This task within the application's decorators. */
 	Runnable decorated = this;
-
-	/** Set for a task that has somewhere to go if the pool cannot keep it. */
-	@Nullable Custody custody;
 
 	/** The thread whose transaction must commit first, until it has ended. */
 	volatile @Nullable Thread heldBy;
@@ -58,24 +59,35 @@ final class Task implements Runnable {
 
 	@Nullable Task next;
 
+	@Nullable Task older;
+
+	@Nullable Task newer;
+
+	/** Its turn among the tasks that have been queued. */
+	int arrival;
+
 	@Nullable Thread runner;
 
 	/**
-	 * Set under the lock when the future is cancelled too late to stop the task from
-	 * starting.
+	 * Set under the lock if the task is cancelled or times out, which then decides how it
+	 * ended.
 	 */
-	volatile boolean cancelled;
+	volatile @Nullable Outcome verdict;
 
 	/** Set under the lock if the task is rejected. */
 	@Nullable Refusal refusal;
+
+	/** Set under the lock when shutdown interrupts the task. */
+	volatile boolean cutShort;
 
 	private boolean ran;
 
 	private @Nullable Throwable failure;
 
-	Task(Object work, Kind kind, TaskContext context, @Nullable TaskFuture<?> future) {
+	Task(Object work, Kind kind, Terms terms, TaskContext context, @Nullable TaskFuture<?> future) {
 		this.work = work;
 		this.kind = kind;
+		this.terms = terms;
 		this.context = context;
 		this.future = future;
 	}
@@ -87,7 +99,20 @@ final class Task implements Runnable {
 	 */
 	boolean hasForeignFuture() {
 		return future == null
-				&& (work instanceof Future || work instanceof CompletableFuture.AsynchronousCompletionTask);
+				&& (body() instanceof Future || body() instanceof CompletableFuture.AsynchronousCompletionTask);
+	}
+
+	Object body() {
+		return bodyOf(work);
+	}
+
+	/** Returns the user's work, from within a {@link GovernedTask} if it is in one. */
+	static Object bodyOf(Object work) {
+		return (work instanceof GovernedTask<?, ?> governed) ? governed.parts().body() : work;
+	}
+
+	boolean arrivedBefore(Task other) {
+		return arrival - other.arrival < 0;
 	}
 
 	/**
@@ -117,17 +142,28 @@ final class Task implements Runnable {
 				if (failure != null) {
 					log(pool, failure);
 				}
-				if (custody != null) {
-					custody.ended(ran, failure);
+				if (terms.custody() != null) {
+					terms.custody().ended(ran, (failure != null) ? failure : interruption());
 				}
 				afterwards.accept(this);
 			}
 		}
 	}
 
+	/**
+	 * A body often answers an interrupt by returning, which does not mean that it did its
+	 * work.
+	 */
+	private @Nullable Throwable interruption() {
+		if (verdict == Outcome.TIMED_OUT) {
+			return new TimeoutException("It overran its run-timeout");
+		}
+		return cutShort ? new InterruptedException() : null;
+	}
+
 	private void runDecorated() {
 		try {
-			if (failure == null && (custody == null || custody.claimStart())) {
+			if (failure == null && (terms.custody() == null || terms.custody().claimStart())) {
 				decorated.run();
 			}
 		}
@@ -152,12 +188,12 @@ final class Task implements Runnable {
 			if (future != null) {
 				future.compute(work);
 			}
-			else if (custody != null) {
-				custody.call();
+			else if (terms.custody() != null) {
+				terms.custody().call();
 			}
 			else {
 				((Runnable) work).run();
-				if (work instanceof FutureTask<?> own && own.isDone()) {
+				if (body() instanceof FutureTask<?> own && own.isDone()) {
 					readOutcome(own);
 				}
 			}
@@ -189,7 +225,7 @@ final class Task implements Runnable {
 
 	private void log(String pool, Throwable ex) {
 		try {
-			if (!(ex instanceof ReportedFailure) && !(cancelled && causedByInterrupt(ex))) {
+			if (!(ex instanceof ReportedFailure) && !(verdict != null && causedByInterrupt(ex))) {
 				logger.error("Task '{}' failed in pool '{}'", kind.name(), pool, ex);
 			}
 		}
@@ -214,8 +250,9 @@ final class Task implements Runnable {
 		if (refusal != null) {
 			return Outcome.REJECTED;
 		}
-		if (cancelled) {
-			return Outcome.CANCELLED;
+		Outcome decided = verdict;
+		if (decided != null) {
+			return decided;
 		}
 		if (failure != null) {
 			return Outcome.FAILED;
@@ -253,6 +290,9 @@ final class Task implements Runnable {
 
 		/** Has a place in the queue, but may not start until its transaction commits. */
 		HELD,
+
+		/** Waiting for an earlier task with its key. */
+		BLOCKED,
 
 		/** Waiting for a slot. */
 		QUEUED,

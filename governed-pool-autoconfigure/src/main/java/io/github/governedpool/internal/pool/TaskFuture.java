@@ -2,6 +2,7 @@ package io.github.governedpool.internal.pool;
 
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeoutException;
 
 import org.jspecify.annotations.Nullable;
 
@@ -56,11 +57,19 @@ final class TaskFuture<T extends @Nullable Object> extends WatchedFuture<T> {
 		}
 	}
 
+	void completeWith(Object fallback) throws Exception {
+		compute(fallback);
+		complete(value);
+		task = null;
+	}
+
 	/** Completes the future as its task ended. Harmless if it is already complete. */
 	void publish(Task ended) {
 		switch (ended.outcome()) {
 			case COMPLETED -> complete(value);
 			case FAILED -> completeExceptionally(requireNonNull(ended.failure()));
+			case TIMED_OUT -> completeExceptionally(new TimeoutException("A task of kind '" + ended.kind.name()
+					+ "' overran its run-timeout in pool '" + pool.name() + "'"));
 			case REJECTED -> completeExceptionally(requireNonNull(ended.refusal).exception());
 			default -> super.cancel(false);
 		}

@@ -6,24 +6,35 @@ import java.util.stream.Stream;
 
 import org.jspecify.annotations.Nullable;
 
+import static java.util.Objects.requireNonNull;
+
 /**
- * Tasks in order of arrival, linked through their own fields: no allocation, and removal
- * from the middle in constant time.
+ * Tasks in order, linked through their own fields: no allocation, and removal from the
+ * middle in constant time. A task has two pairs of links, so it can be in one ordinary
+ * list and in the list of all arrivals.
  */
 final class TaskList implements Iterable<Task> {
+
+	private final boolean arrivals;
 
 	private @Nullable Task first;
 
 	private @Nullable Task last;
 
-	private int size;
+	TaskList() {
+		this(false);
+	}
 
-	int size() {
-		return size;
+	private TaskList(boolean arrivals) {
+		this.arrivals = arrivals;
+	}
+
+	static TaskList ofArrivals() {
+		return new TaskList(true);
 	}
 
 	boolean isEmpty() {
-		return size == 0;
+		return first == null;
 	}
 
 	@Nullable Task first() {
@@ -31,39 +42,78 @@ final class TaskList implements Iterable<Task> {
 	}
 
 	void add(Task task) {
-		task.previous = last;
-		if (last == null) {
-			first = task;
+		link(last, task);
+		link(task, null);
+	}
+
+	/**
+	 * Adds a task where its order of arrival puts it, which is the end unless it had to
+	 * wait for its key.
+	 */
+	void insert(Task task) {
+		if (last == null || last.arrivedBefore(task)) {
+			add(task);
+			return;
 		}
-		else {
-			last.next = task;
+		Task successor = requireNonNull(first);
+		while (successor.arrivedBefore(task)) {
+			successor = requireNonNull(after(successor));
 		}
-		last = task;
-		size++;
+		link(before(successor), task);
+		link(task, successor);
 	}
 
 	/** Removes a task that is in this list. */
 	void remove(Task task) {
-		if (task.previous == null) {
-			first = task.next;
+		link(before(task), after(task));
+		setAfter(task, null);
+		setBefore(task, null);
+	}
+
+	private void link(@Nullable Task earlier, @Nullable Task later) {
+		if (earlier == null) {
+			first = later;
 		}
 		else {
-			task.previous.next = task.next;
+			setAfter(earlier, later);
 		}
-		if (task.next == null) {
-			last = task.previous;
+		if (later == null) {
+			last = earlier;
 		}
 		else {
-			task.next.previous = task.previous;
+			setBefore(later, earlier);
 		}
-		task.previous = null;
-		task.next = null;
-		size--;
+	}
+
+	private @Nullable Task before(Task task) {
+		return arrivals ? task.older : task.previous;
+	}
+
+	private @Nullable Task after(Task task) {
+		return arrivals ? task.newer : task.next;
+	}
+
+	private void setBefore(Task task, @Nullable Task earlier) {
+		if (arrivals) {
+			task.older = earlier;
+		}
+		else {
+			task.previous = earlier;
+		}
+	}
+
+	private void setAfter(Task task, @Nullable Task later) {
+		if (arrivals) {
+			task.newer = later;
+		}
+		else {
+			task.next = later;
+		}
 	}
 
 	@Override
 	public Iterator<Task> iterator() {
-		return Stream.iterate(first, Objects::nonNull, (task) -> task.next).iterator();
+		return Stream.iterate(first, Objects::nonNull, this::after).iterator();
 	}
 
 }

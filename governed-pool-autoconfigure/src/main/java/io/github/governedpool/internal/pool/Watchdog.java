@@ -1,33 +1,49 @@
 package io.github.governedpool.internal.pool;
 
 import java.util.List;
-import java.util.concurrent.Executors;
-import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 
-import org.springframework.scheduling.support.TaskUtils;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
- * The one thread that looks after every pool between tasks. It runs none of the user's
- * code.
+ * The one thread that looks after every pool between tasks, in place of a timer per task.
+ * It runs none of the user's code.
  */
 public final class Watchdog implements AutoCloseable {
 
-	private static final long PERIOD_MILLIS = 100;
+	private static final Logger logger = LoggerFactory.getLogger(Watchdog.class);
 
-	private final ScheduledExecutorService timer;
+	/** How late a timeout may be. */
+	private static final long PRECISION_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
 
-	@SuppressWarnings("FutureReturnValueIgnored")
+	private final List<Pool> pools;
+
+	private final Thread thread;
+
 	public Watchdog(List<Pool> pools, ThreadSource threads) {
-		timer = Executors.newSingleThreadScheduledExecutor(threads.daemons("watchdog"));
-		timer.scheduleWithFixedDelay(
-				TaskUtils.decorateTaskWithErrorHandler(() -> pools.forEach(Pool::sweep), null, true), PERIOD_MILLIS,
-				PERIOD_MILLIS, TimeUnit.MILLISECONDS);
+		this.pools = pools;
+		this.thread = threads.daemons("watchdog").newThread(this::watch);
+		thread.start();
+	}
+
+	private void watch() {
+		while (!thread.isInterrupted()) {
+			try {
+				pools.forEach(Pool::sweep);
+			}
+			catch (RuntimeException | Error ex) {
+				logger.error("The watchdog failed, and will try again", ex);
+			}
+			LockSupport.parkNanos(pools.stream().anyMatch((pool) -> pool.settings().hasTimeouts()) ? PRECISION_NANOS
+					: Sweeper.TICK_NANOS);
+		}
 	}
 
 	@Override
 	public void close() {
-		timer.shutdownNow();
+		thread.interrupt();
 	}
 
 }

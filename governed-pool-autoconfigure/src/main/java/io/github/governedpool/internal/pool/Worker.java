@@ -1,8 +1,10 @@
 package io.github.governedpool.internal.pool;
 
 import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Condition;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 import org.jspecify.annotations.Nullable;
 
@@ -15,45 +17,137 @@ final class Worker {
 
 	final Condition wakeUp;
 
-	private final Pool pool;
+	private final PoolState pool;
 
-	private final Consumer<Task> completeFuture;
+	private final Scheduler scheduler;
+
+	private final Consumer<Task> completeFuture = this::completeFuture;
 
 	/** The task being run, or whose future's callbacks are. */
 	@Nullable Task task;
 
 	boolean summoned;
 
-	Worker(Pool pool, Condition wakeUp, ThreadFactory threads) {
+	Worker(PoolState pool, ThreadFactory threads) {
 		this.pool = pool;
-		this.wakeUp = wakeUp;
-		this.completeFuture = (ended) -> {
-			if (ended.future != null) {
-				pool.finish(ended);
-				ended.publish();
-			}
-		};
+		this.scheduler = pool.scheduler;
+		this.wakeUp = pool.lock.newCondition();
 		this.thread = threads.newThread(this::work);
 	}
 
+	/** Returns the task whose body is running. */
+	Stream<Task> running() {
+		return (task != null && task.state == Task.State.RUNNING) ? Stream.of(task) : Stream.empty();
+	}
+
 	private void work() {
-		while (pool.next(this)) {
-			perform(requireNonNull(task));
+		while (next()) {
+			perform();
 		}
 	}
 
 	/**
 	 * A method of its own, so that an idle worker's stack holds nothing of its last task.
 	 */
-	private void perform(Task current) {
+	private void perform() {
 		try {
-			current.perform(pool.name(), completeFuture);
+			requireNonNull(task).perform(pool.settings.name(), completeFuture);
 		}
 		catch (Throwable ex) {
 			// Only the likes of an OutOfMemoryError get here. The slot must still come
 			// back.
 			thread.getUncaughtExceptionHandler().uncaughtException(thread, ex);
 		}
+	}
+
+	/**
+	 * Ends the task first, so that whoever is woken by its future finds the slot free and
+	 * the task counted.
+	 */
+	private void completeFuture(Task ended) {
+		if (ended.future == null) {
+			return;
+		}
+		long now = pool.now();
+		pool.lock.lock();
+		try {
+			Thread.interrupted();
+			end(ended, now);
+			scheduler.beginFinishing();
+			pool.advance();
+		}
+		finally {
+			pool.lock.unlock();
+		}
+		ended.publish();
+	}
+
+	/**
+	 * Ends this worker's task and waits for its next. Returns false if the worker should
+	 * exit.
+	 */
+	private boolean next() {
+		long now = pool.now();
+		pool.lock.lock();
+		try {
+			pool.workers.arrived(this);
+			boolean spent = putDownTask(now) && pool.settings.threads() != PoolSettings.Threads.POOLED;
+			if (spent || !findTask(now)) {
+				pool.workers.remove(this);
+			}
+			pool.advance();
+			return task != null;
+		}
+		finally {
+			pool.lock.unlock();
+		}
+	}
+
+	private boolean putDownTask(long now) {
+		if (task == null) {
+			return false;
+		}
+		if (task.state == Task.State.RUNNING) {
+			end(task, now);
+		}
+		else {
+			scheduler.endFinishing();
+		}
+		task = null;
+		return true;
+	}
+
+	private void end(Task ended, long now) {
+		ended.runner = null;
+		scheduler.end(ended, now);
+	}
+
+	private boolean findTask(long idleSince) {
+		for (long now = idleSince; !scheduler.hasSurplusWorker(); now = pool.now()) {
+			Thread.interrupted();
+			scheduler.dispatch();
+			pool.admission.admitWaiting();
+			task = scheduler.take(now);
+			if (task != null) {
+				task.runner = thread;
+				return true;
+			}
+			long patience = keepAliveNanos() - (now - idleSince);
+			if (patience <= 0) {
+				return false;
+			}
+			pool.workers.park(this, patience);
+		}
+		return false;
+	}
+
+	private long keepAliveNanos() {
+		PoolSettings settings = pool.settings;
+		if (pool.admission.isClosed() || settings.threads() != PoolSettings.Threads.POOLED) {
+			return 0;
+		}
+		boolean expendable = settings.allowCoreThreadTimeout() || pool.workers.size() > settings.coreSize();
+		return expendable ? TimeUnit.NANOSECONDS.convert(settings.keepAlive()) : Long.MAX_VALUE;
 	}
 
 }

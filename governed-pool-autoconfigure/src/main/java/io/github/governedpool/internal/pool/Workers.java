@@ -17,7 +17,7 @@ import org.slf4j.LoggerFactory;
  * At most one idle worker is being woken at a time. When it arrives it wakes the next if
  * there is still work, so a stream of small tasks does not pay for a wake-up each.
  */
-final class Workers {
+final class Workers implements Crew {
 
 	private static final Logger logger = LoggerFactory.getLogger(Workers.class);
 
@@ -41,7 +41,8 @@ final class Workers {
 		this.hire = hire;
 	}
 
-	int size() {
+	@Override
+	public int size() {
 		return all.size();
 	}
 
@@ -49,8 +50,8 @@ final class Workers {
 		return largest;
 	}
 
-	Stream<Worker> stream() {
-		return all.values().stream();
+	Stream<Task> runningTasks() {
+		return all.values().stream().flatMap(Worker::running);
 	}
 
 	/** Returns the worker that is asking, if it is one. */
@@ -58,8 +59,8 @@ final class Workers {
 		return all.get(Thread.currentThread());
 	}
 
-	/** Starts a worker. If the thread cannot be had, nothing changes. */
-	boolean start() {
+	@Override
+	public boolean start() {
 		Worker worker;
 		try {
 			worker = hire.get();

@@ -17,6 +17,7 @@ import com.fasterxml.jackson.databind.MapperFeature;
 import com.fasterxml.jackson.databind.Module;
 import com.fasterxml.jackson.databind.SerializationFeature;
 import com.fasterxml.jackson.databind.exc.InvalidDefinitionException;
+import com.fasterxml.jackson.databind.exc.ValueInstantiationException;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import org.jspecify.annotations.Nullable;
 
@@ -34,6 +35,9 @@ public final class Jackson2Json implements Json {
 			.findAndAddModules()
 			.addModules(beans.getBeanProvider(Module.class).orderedStream().toList())
 			.visibility(PropertyAccessor.FIELD, JsonAutoDetect.Visibility.ANY)
+			.visibility(PropertyAccessor.GETTER, JsonAutoDetect.Visibility.NONE)
+			.visibility(PropertyAccessor.IS_GETTER, JsonAutoDetect.Visibility.NONE)
+			.visibility(PropertyAccessor.SETTER, JsonAutoDetect.Visibility.NONE)
 			.enable(JsonWriteFeature.ESCAPE_NON_ASCII)
 			.enable(SerializationFeature.WRITE_DATES_WITH_ZONE_ID)
 			.disable(SerializationFeature.WRITE_DATES_AS_TIMESTAMPS, SerializationFeature.WRITE_DURATIONS_AS_TIMESTAMPS,
@@ -84,6 +88,9 @@ public final class Jackson2Json implements Json {
 	public Probe probe(Type type) {
 		try {
 			mapper.readValue("{}", mapper.constructType(type));
+			return Probe.OBJECT;
+		}
+		catch (ValueInstantiationException ex) {
 			return Probe.OBJECT;
 		}
 		catch (InvalidDefinitionException | InaccessibleObjectException ex) {

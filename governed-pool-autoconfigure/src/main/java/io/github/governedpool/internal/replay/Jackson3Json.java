@@ -18,11 +18,12 @@ import tools.jackson.databind.MapperFeature;
 import tools.jackson.databind.cfg.DateTimeFeature;
 import tools.jackson.databind.cfg.EnumFeature;
 import tools.jackson.databind.exc.InvalidDefinitionException;
+import tools.jackson.databind.exc.ValueInstantiationException;
 import tools.jackson.databind.json.JsonMapper;
 
 import org.springframework.beans.factory.BeanFactory;
 
-/** {@link Json} on Jackson 3, set to write what Jackson 2 does. */
+/** {@link Json} on Jackson 3, set to read what Jackson 2 writes. */
 public final class Jackson3Json implements Json {
 
 	private final JsonMapper mapper;
@@ -32,7 +33,10 @@ public final class Jackson3Json implements Json {
 		mapper = JsonMapper.builder()
 			.findAndAddModules()
 			.addModules(beans.getBeanProvider(JacksonModule.class).orderedStream().toList())
-			.changeDefaultVisibility((visible) -> visible.withFieldVisibility(JsonAutoDetect.Visibility.ANY))
+			.changeDefaultVisibility((visible) -> visible.withFieldVisibility(JsonAutoDetect.Visibility.ANY)
+				.withGetterVisibility(JsonAutoDetect.Visibility.NONE)
+				.withIsGetterVisibility(JsonAutoDetect.Visibility.NONE)
+				.withSetterVisibility(JsonAutoDetect.Visibility.NONE))
 			.enable(JsonWriteFeature.ESCAPE_NON_ASCII)
 			.enable(MapperFeature.ALLOW_FINAL_FIELDS_AS_MUTATORS)
 			.enable(DateTimeFeature.WRITE_DATES_WITH_ZONE_ID)
@@ -82,6 +86,9 @@ public final class Jackson3Json implements Json {
 	public Probe probe(Type type) {
 		try {
 			mapper.readValue("{}", mapper.constructType(type));
+			return Probe.OBJECT;
+		}
+		catch (ValueInstantiationException ex) {
 			return Probe.OBJECT;
 		}
 		catch (InvalidDefinitionException | InaccessibleObjectException ex) {

@@ -19,7 +19,7 @@ final class Job implements Custody {
 
 	final StoredTask row;
 
-	final Lane lane;
+	final Feed feed;
 
 	final Origin origin;
 
@@ -39,16 +39,16 @@ final class Job implements Custody {
 
 	private volatile boolean leaseLost;
 
-	Job(StoredTask row, Lane lane, Origin origin, Rows rows, Consumer<Job> onEnd) {
+	Job(StoredTask row, Feed feed, Origin origin, Rows rows, Consumer<Job> onEnd) {
 		this.row = row;
-		this.lane = lane;
+		this.feed = feed;
 		this.origin = origin;
 		this.rows = rows;
 		this.onEnd = onEnd;
 	}
 
 	CustodyDesk.Ticket ticket() {
-		return lane.desk.prepare(row.name(), this, rows.context(row));
+		return feed.desk.prepare(feed.declaration.kind(), this, rows.context(row));
 	}
 
 	boolean isStored() {
@@ -78,7 +78,7 @@ final class Job implements Custody {
 
 	@Override
 	public @Nullable Void call() throws Exception {
-		lane.declaration.body().run(rows.arguments(lane.declaration, row));
+		feed.declaration.body().run(rows.arguments(feed.declaration, row));
 		return null;
 	}
 
@@ -87,7 +87,7 @@ final class Job implements Custody {
 		if (ran && failure == null) {
 			end(new Ending(true, null));
 		}
-		else if (lane.desk.isShutdown()) {
+		else if (feed.desk.isShutdown()) {
 			// Most likely it was interrupted, which is no fault of the task's.
 			returned();
 		}

@@ -7,9 +7,10 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The JSON of the stored format, from whichever Jackson the application has. Both write
- * the same: ASCII, with ISO dates that keep their zones, and objects by their fields.
- * Neither takes the application's settings, which may change while tasks are stored.
+ * The JSON of the stored format, from whichever Jackson the application has. Each reads
+ * what the other writes: ASCII, with ISO dates that keep their zones, and objects by
+ * their fields. Neither takes the application's settings, which may change while tasks
+ * are stored.
  */
 public interface Json {
 

@@ -41,7 +41,7 @@ final class Keeper {
 	/** The payloads of claimed tasks that may be in memory at once. */
 	private static final long MAX_BYTES = 32 << 20;
 
-	private final Map<List<String>, Lane> lanes = new ConcurrentHashMap<>();
+	private final Map<List<String>, Feed> feeds = new ConcurrentHashMap<>();
 
 	private final AtomicLong claimedBytes = new AtomicLong();
 
@@ -65,7 +65,9 @@ final class Keeper {
 
 	private volatile boolean open = true;
 
-	private long settledAt = System.nanoTime();
+	private long settleAt = System.nanoTime();
+
+	private boolean settlingFails;
 
 	private long polledAt = System.nanoTime();
 
@@ -82,26 +84,26 @@ final class Keeper {
 		thread.start();
 	}
 
-	Lane lane(Declaration declaration, String pool) {
-		Lane lane = lanes.get(List.of(declaration.name(), pool));
-		if (lane == null) {
+	Feed feed(Declaration declaration, String pool) {
+		Feed feed = feeds.get(List.of(declaration.name(), pool));
+		if (feed == null) {
 			// Finding the pool may create beans, which must not happen inside the map.
-			Lane fresh = new Lane(declaration, pool, catalog.poolOf(declaration, pool));
-			lane = requireNonNullElse(lanes.putIfAbsent(List.of(declaration.name(), pool), fresh), fresh);
+			Feed fresh = new Feed(declaration, pool, catalog.poolOf(declaration, pool));
+			feed = requireNonNullElse(feeds.putIfAbsent(List.of(declaration.name(), pool), fresh), fresh);
 		}
-		return lane;
+		return feed;
 	}
 
-	Job job(StoredTask row, Lane lane, Job.Origin origin) {
-		Job job = new Job(row, lane, origin, rows, this::ended);
+	Job job(StoredTask row, Feed feed, Job.Origin origin) {
+		Job job = new Job(row, feed, origin, rows, this::ended);
 		job.leasedUntil = leases.expiryFromNow();
 		return job;
 	}
 
-	/** Says that a lane has rows that are due. */
-	void backlogIn(Lane lane) {
-		if (!lane.hasBacklog) {
-			lane.hasBacklog = true;
+	/** Says that a feed has rows that are due. */
+	void backlogIn(Feed feed) {
+		if (!feed.hasBacklog) {
+			feed.hasBacklog = true;
 			LockSupport.unpark(thread);
 		}
 	}
@@ -113,10 +115,10 @@ final class Keeper {
 
 	private void ended(Job job) {
 		if (job.origin == Job.Origin.REPLAYED) {
-			job.lane.replaying.decrementAndGet();
+			job.feed.replaying.decrementAndGet();
 			claimedBytes.addAndGet(-job.row.size());
 		}
-		if (leases.ended(job) == 1 || job.lane.hasBacklog) {
+		if (leases.ended(job) == 1 || job.feed.hasBacklog) {
 			LockSupport.unpark(thread);
 		}
 	}
@@ -137,9 +139,8 @@ final class Keeper {
 	/** Returns how long there is nothing to do for, unless a task ends or is stored. */
 	private long round() {
 		long now = System.nanoTime();
-		if (leases.unsettled() >= MAX_CLAIM || (leases.unsettled() > 0 && now - settledAt >= LINGER_NANOS)) {
-			leases.settle();
-			settledAt = System.nanoTime();
+		if (leases.unsettled() > 0 && (now - settleAt >= 0 || (leases.unsettled() >= MAX_CLAIM && !settlingFails))) {
+			settle();
 		}
 		if (now - polledAt >= pollNanos) {
 			leases.renew();
@@ -147,17 +148,30 @@ final class Keeper {
 			polledAt = now;
 		}
 		long idle = (leases.unsettled() > 0) ? LINGER_NANOS : pollNanos - (now - polledAt);
-		for (Lane lane : lanes.values()) {
-			if (lane.retryAt != null && lane.retryAt - now <= 0) {
-				lane.retryAt = null;
-				lane.hasBacklog = true;
+		for (Feed feed : feeds.values()) {
+			if (feed.retryAt != null && feed.retryAt - now <= 0) {
+				feed.retryAt = null;
+				feed.hasBacklog = true;
 			}
-			if (claiming && lane.hasBacklog && claim(lane)) {
+			if (claiming && feed.hasBacklog && claim(feed)) {
 				idle = 0;
 			}
-			idle = (lane.retryAt != null) ? Math.min(idle, lane.retryAt - now) : idle;
+			idle = (feed.retryAt != null) ? Math.min(idle, feed.retryAt - now) : idle;
 		}
 		return idle;
+	}
+
+	/** A failure here must not keep leases from being renewed. */
+	private void settle() {
+		try {
+			leases.settle();
+			settlingFails = false;
+		}
+		catch (TaskStoreException ex) {
+			census.troubled(ex);
+			settlingFails = true;
+		}
+		settleAt = System.nanoTime() + (settlingFails ? pollNanos : LINGER_NANOS);
 	}
 
 	/**
@@ -172,40 +186,40 @@ final class Keeper {
 		for (TaskStore.Group group : census.groups()) {
 			if (claiming && group.total() > group.dead()) {
 				catalog.find(group.name())
-					.ifPresent((declaration) -> lane(declaration, group.pool()).hasBacklog = true);
+					.ifPresent((declaration) -> feed(declaration, group.pool()).hasBacklog = true);
 			}
 		}
 	}
 
-	private boolean claim(Lane lane) {
-		int rivals = (int) lanes.values()
+	private boolean claim(Feed feed) {
+		int rivals = (int) feeds.values()
 			.stream()
-			.filter((other) -> other.hasBacklog && other.desk.settings().name().equals(lane.desk.settings().name()))
+			.filter((other) -> other.hasBacklog && other.desk.settings().name().equals(feed.desk.settings().name()))
 			.count();
-		int wanted = Math.min(MAX_CLAIM, lane.appetite(Math.max(1, rivals)));
+		int wanted = Math.min(MAX_CLAIM, feed.appetite(Math.max(1, rivals)));
 		long bytes = MAX_BYTES - claimedBytes.get();
-		if (wanted <= 0 || (bytes <= 0 && lane.replaying.get() > 0)) {
+		if (wanted <= 0 || leases.isSwamped() || (bytes <= 0 && feed.replaying.get() > 0)) {
 			return false;
 		}
-		lane.hasBacklog = false;
+		feed.hasBacklog = false;
 		long expiry = leases.expiryFromNow();
-		List<StoredTask> claimed = store.claim(new TaskStore.Claim(lane.declaration.name(), lane.pool, wanted, bytes),
+		List<StoredTask> claimed = store.claim(new TaskStore.Claim(feed.declaration.name(), feed.pool, wanted, bytes),
 				leases.owner, settings.lease());
 		for (StoredTask row : claimed) {
-			Job job = job(row, lane, Job.Origin.REPLAYED);
+			Job job = job(row, feed, Job.Origin.REPLAYED);
 			job.leasedUntil = expiry;
 			if (leases.hold(job)) {
 				start(job);
 			}
 		}
 		if (!claimed.isEmpty()) {
-			lane.hasBacklog = true;
+			feed.hasBacklog = true;
 		}
 		return !claimed.isEmpty();
 	}
 
 	private void start(Job job) {
-		job.lane.replaying.incrementAndGet();
+		job.feed.replaying.incrementAndGet();
 		claimedBytes.addAndGet(job.row.size());
 		census.record(Census.Event.REPLAYED, 1);
 		try {

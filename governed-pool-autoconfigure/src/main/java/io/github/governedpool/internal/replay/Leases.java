@@ -13,6 +13,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import com.google.common.collect.Maps;
 import io.github.governedpool.store.StoredTask;
 import io.github.governedpool.store.TaskStore;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The jobs that this instance has in hand, from their start until the store knows how
@@ -81,6 +82,11 @@ final class Leases {
 		return unsettled.incrementAndGet();
 	}
 
+	/** Whether so many endings are unrecorded that the store must be failing. */
+	boolean isSwamped() {
+		return unsettled() >= 10 * BATCH;
+	}
+
 	int unsettled() {
 		return unsettled.get();
 	}
@@ -102,15 +108,38 @@ final class Leases {
 		if (!released.isEmpty()) {
 			store.release(released, owner);
 		}
-		if (!added.isEmpty()) {
-			// These were accepted long ago, so the limit on the store's size does not
-			// apply.
-			store.add(added);
-			census.record(Census.Event.WRITTEN, added.size());
+		batch.forEach((job) -> ended.remove());
+		boolean written = false;
+		try {
+			if (!added.isEmpty()) {
+				// These were accepted long ago, so the limit on the store's size does not
+				// apply.
+				store.add(added);
+				census.record(Census.Event.WRITTEN, added.size());
+			}
+			written = true;
 		}
-		batch.forEach((job) -> forget(ended.remove()));
-		unsettled.addAndGet(-batch.size());
-		unfinished.forEach(this::announce);
+		finally {
+			for (Job job : batch) {
+				close(job, unfinished.get(job), written || job.isStored());
+			}
+		}
+	}
+
+	/**
+	 * A row that could not be written goes to the back, where it holds up no other
+	 * ending.
+	 */
+	private void close(Job job, TaskStore.@Nullable Placement next, boolean recorded) {
+		if (!recorded) {
+			ended.add(job);
+			return;
+		}
+		forget(job);
+		unsettled.decrementAndGet();
+		if (next != null) {
+			announce(job, next);
+		}
 	}
 
 	private void announce(Job job, TaskStore.Placement next) {
@@ -118,13 +147,13 @@ final class Leases {
 			census.died(next.task());
 		}
 		else if (next.task().attempts() == job.row.attempts()) {
-			job.lane.hasBacklog = true;
+			job.feed.hasBacklog = true;
 		}
 		else {
 			census.record(Census.Event.RETRIED, 1);
 			long at = System.nanoTime() + next.delay().toNanos();
-			if (job.lane.retryAt == null || at - job.lane.retryAt < 0) {
-				job.lane.retryAt = at;
+			if (job.feed.retryAt == null || at - job.feed.retryAt < 0) {
+				job.feed.retryAt = at;
 			}
 		}
 	}

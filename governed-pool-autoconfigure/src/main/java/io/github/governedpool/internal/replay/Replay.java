@@ -21,12 +21,6 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Replay implements AutoCloseable {
 
-	/**
-	 * With this many endings unrecorded the store is failing, and memory is no place for
-	 * more tasks.
-	 */
-	private static final int MAX_UNSETTLED = 10_000;
-
 	private final Catalog catalog;
 
 	private final Rows rows;
@@ -65,25 +59,25 @@ public final class Replay implements AutoCloseable {
 	public void submit(CustodyDesk pool, Declaration declaration, @Nullable Object[] arguments) {
 		Open parts = opened();
 		StoredTask row = rows.encode(declaration, pool.settings().name(), arguments);
-		Lane lane = parts.keeper().lane(declaration, row.pool());
+		Feed feed = parts.keeper().feed(declaration, row.pool());
 		Transactions.Pending transaction = pool.pendingTransaction();
 		if (transaction == null) {
-			send(parts, lane, row);
+			send(parts, feed, row);
 		}
 		else if (declaration.writeAhead() && parts.writer().writeInTransaction(row)) {
-			transaction.whenEnded(() -> parts.keeper().backlogIn(lane), () -> census.removed(1));
+			transaction.whenEnded(() -> parts.keeper().backlogIn(feed), () -> census.removed(1));
 		}
 		else {
-			transaction.whenEnded(() -> send(parts, lane, row), Runnables.doNothing());
+			transaction.whenEnded(() -> send(parts, feed, row), Runnables.doNothing());
 		}
 	}
 
-	private void send(Open parts, Lane lane, StoredTask row) {
-		boolean writeAhead = lane.declaration.writeAhead() || parts.leases().unsettled() >= MAX_UNSETTLED;
-		Job job = parts.keeper().job(row, lane, writeAhead ? Job.Origin.WRITTEN_AHEAD : Job.Origin.MEMORY);
-		if (!(writeAhead ? writeAndOffer(parts, job) : offer(parts, job))) {
+	private void send(Open parts, Feed feed, StoredTask row) {
+		boolean writeAhead = feed.declaration.writeAhead() || parts.leases().isSwamped();
+		Job job = parts.keeper().job(row, feed, writeAhead ? Job.Origin.WRITTEN_AHEAD : Job.Origin.MEMORY);
+		if (handedBack || !(writeAhead ? writeAndOffer(parts, job) : offer(parts, job))) {
 			parts.writer().write(TaskStore.Placement.due(row));
-			parts.keeper().backlogIn(lane);
+			parts.keeper().backlogIn(feed);
 		}
 	}
 

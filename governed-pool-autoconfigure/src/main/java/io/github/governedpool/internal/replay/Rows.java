@@ -19,6 +19,7 @@ import io.github.governedpool.store.StoredTask;
 import io.github.governedpool.store.TaskStoreException;
 import org.jspecify.annotations.Nullable;
 
+import static com.google.common.base.Preconditions.checkArgument;
 import static java.util.Objects.requireNonNull;
 
 /** Turns calls into rows, and rows back into arguments and context. */
@@ -45,6 +46,11 @@ public final class Rows {
 
 	/** Makes the row for a call on this thread, with this thread's context. */
 	StoredTask encode(Declaration declaration, String pool, @Nullable Object[] arguments) {
+		for (int i = 0; i < arguments.length; i++) {
+			checkArgument(!TypeCheck.wouldBeSliced(arguments[i], declaration.parameters().get(i)),
+					"An argument of '%s' is of a subclass of %s, and would be read back without its own fields",
+					declaration.name(), declaration.parameters().get(i));
+		}
 		StoredTask row;
 		try {
 			long now = System.currentTimeMillis();

@@ -12,9 +12,12 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
+import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import com.fasterxml.jackson.annotation.JsonValue;
+import org.jspecify.annotations.Nullable;
 
 import org.springframework.core.ResolvableType;
+import org.springframework.core.annotation.AnnotationUtils;
 import org.springframework.util.ReflectionUtils;
 
 /**
@@ -35,10 +38,27 @@ final class TypeCheck {
 		return new TypeCheck(json).check(ResolvableType.forType(type));
 	}
 
+	/**
+	 * Whether a value is of a subclass that would be read back as the declared class,
+	 * without its own fields.
+	 */
+	static boolean wouldBeSliced(@Nullable Object value, Type declared) {
+		if (value == null || value.getClass() == declared) {
+			return false;
+		}
+		Class<?> raw = ResolvableType.forType(declared).toClass();
+		return value.getClass() != raw && !Modifier.isAbstract(raw.getModifiers()) && !raw.isEnum()
+				&& !raw.getName().startsWith("java.")
+				&& AnnotationUtils.findAnnotation(raw, JsonTypeInfo.class) == null;
+	}
+
 	private Optional<String> check(ResolvableType type) {
 		Class<?> raw = type.toClass();
 		if (raw == Object.class || raw == Serializable.class || raw == Number.class) {
 			return Optional.of(raw.getSimpleName() + " does not say which type to read back");
+		}
+		if (raw == java.sql.Timestamp.class) {
+			return Optional.of("a Timestamp would lose all below a millisecond, which an Instant keeps");
 		}
 		if (!seen.add(type.toString()) || raw.isEnum()) {
 			return Optional.empty();

@@ -94,7 +94,7 @@ class DrainTests {
 	}
 
 	private void drain(Duration timeout, GovernedExecutor... executors) {
-		new Drain(Stream.of(executors).map(pools::of).toList(), pools.threads).run(timeout, (name) -> false);
+		new Drain(Stream.of(executors).map(pools::of).toList()).run(timeout, (name) -> false);
 	}
 
 }

@@ -32,16 +32,17 @@ class KindTests {
 
 	@Test
 	void kindsBeyondTheLimitShareOne() {
-		Kinds kinds = new Kinds(Thread::yield);
+		Kinds kinds = new Kinds(Thread::yield, "kind-70"::equals);
 		IntStream.range(0, 5000).forEach((i) -> kinds.named("kind-" + i));
-		assertThat(kinds.all()).hasSize(Kinds.LIMIT + 1);
+		assertThat(kinds.all()).hasSize(Kinds.LIMIT + 2);
 		assertThat(kinds.named("kind-3").name()).isEqualTo("kind-3");
+		assertThat(kinds.named("kind-70").name()).isEqualTo("kind-70");
 		assertThat(kinds.named("kind-4999").name()).isEqualTo("other");
 	}
 
 	@Test
 	void aNameCannotForgeALogLine() {
-		assertThat(new Kinds(Thread::yield).named("a\r\nERROR \u001b[31m" + "x".repeat(500)).name())
+		assertThat(new Kinds(Thread::yield, (name) -> false).named("a\r\nERROR \u001b[31m" + "x".repeat(500)).name())
 			.startsWith("a??ERROR ?[31m")
 			.hasSize(100);
 	}

@@ -8,6 +8,8 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 
@@ -36,6 +38,8 @@ final class TestPools implements AfterEachCallback {
 
 	final AtomicBoolean threadsAvailable = new AtomicBoolean(true);
 
+	Ticker ticker = Ticker.systemTicker();
+
 	RejectionHandler handler;
 
 	Propagation propagation = new Propagation(new ContextRegistry(), List.of(), List.of(), List.of());
@@ -51,7 +55,7 @@ final class TestPools implements AfterEachCallback {
 			.apply(PoolSettings.named("test").coreSize(core).maxSize(max).queueCapacity(capacity))
 			.build();
 		Pool pool = new Pool(settings,
-				new PoolServices(Ticker.systemTicker(), this::threadFactory, (name) -> handler, () -> {
+				new PoolServices(ticker, this::threadFactory, threads.daemons("helper"), (name) -> handler, () -> {
 				}));
 		GovernedExecutor executor = new GovernedExecutor(new Submissions(pool, new SubmissionServices(() -> propagation,
 				new CallLabels(), Transactions.NONE, (desk, call) -> call.run())), threads);
@@ -69,6 +73,24 @@ final class TestPools implements AfterEachCallback {
 		executor.execute(gate);
 		gate.awaitEntered(1);
 		return executor;
+	}
+
+	/**
+	 * Stops the clock of the pools made from now on, and returns a way to move it and run
+	 * the watchdog.
+	 */
+	Consumer<Duration> manualTime() {
+		AtomicLong nanos = new AtomicLong();
+		ticker = new Ticker() {
+			@Override
+			public long read() {
+				return nanos.get();
+			}
+		};
+		return (step) -> {
+			nanos.addAndGet(step.toNanos());
+			pools.values().forEach(Pool::sweep);
+		};
 	}
 
 	private ThreadFactory threadFactory(PoolSettings settings) {

@@ -9,19 +9,23 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.Month;
 import java.time.Period;
+import java.time.Year;
 import java.time.YearMonth;
 import java.time.ZoneId;
 import java.time.ZonedDateTime;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.stream.Stream;
 
 import com.fasterxml.jackson.annotation.JsonCreator;
+import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonValue;
 import com.google.common.reflect.TypeToken;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -29,6 +33,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 import org.springframework.beans.factory.support.StaticListableBeanFactory;
 
+import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -41,12 +46,12 @@ class JsonTests {
 		ZonedDateTime zoned = ZonedDateTime.of(2024, 2, 29, 23, 59, 59, 123_456_789, ZoneId.of("Asia/Kathmandu"));
 		return Stream.concat(
 				Stream.of(Long.MAX_VALUE, "\0 😀 \ud800 通知 \u2028 \"\\", new BigDecimal("0.10000000000000000000010"),
-						Double.MIN_VALUE, new Sku("a-1"), UUID
-							.randomUUID(),
-						Channel.SMS, zoned, zoned.toOffsetDateTime(), zoned.toInstant(), zoned
-							.toLocalDate(),
-						zoned.toLocalDateTime(), zoned.toLocalTime(), Duration.ofNanos(1), Period.ofDays(3),
-						YearMonth.of(2024, 1), Month.JANUARY, DayOfWeek.MONDAY, new byte[] { 1, -1 }, new Bean().fill())
+						Double.MIN_VALUE, new Sku("a-1"), UUID.randomUUID(), Channel.SMS, zoned,
+						zoned.toOffsetDateTime(), zoned.toInstant(), zoned.toLocalDate(), zoned.toLocalDateTime(),
+						zoned.toLocalTime(), Duration.ofNanos(1), Period.ofDays(3), YearMonth.of(2024, 1),
+						Month.JANUARY, DayOfWeek.MONDAY, Year.of(2024), Locale.CANADA_FRENCH, new byte[] { 1,
+								-1 },
+						new Bean().fill())
 					.map((value) -> Arguments.of(value, value.getClass())),
 				Stream.of(Arguments.of(null, Bean.class),
 						Arguments.of(Map.of(7L, List.of(new Box<>(1L, Optional.of(zoned.toInstant()), null))),
@@ -77,9 +82,18 @@ class JsonTests {
 			.isInstanceOf(Exception.class));
 	}
 
+	@Test
+	void aSubclassThatWouldLoseItsFieldsIsFound() {
+		assertThat(TypeCheck.wouldBeSliced(new Bean() {
+		}, Bean.class)).isTrue();
+		assertThat(Map.<Object, Type>of(new Bean(), Bean.class, 1L, long.class, List.of(), List.class))
+			.noneSatisfy((value, type) -> assertThat(TypeCheck.wouldBeSliced(value, type)).isTrue());
+	}
+
 	static Stream<Type> unreadable() {
 		return Stream.of(Object.class, Runnable.class, InputStream.class, Thread.class, NoCreator.class,
-				HoldsAnInterface.class, Box.class, new TypeToken<Map<String, Object>>() {
+				HoldsAnInterface.class, Validates.class, java.sql.Timestamp.class, Box.class,
+				new TypeToken<Map<String, Object>>() {
 				}.getType(), new TypeToken<List<Box<Runnable>>>() {
 				}.getType());
 	}
@@ -104,7 +118,11 @@ class JsonTests {
 	record Box<T>(T value, Optional<Instant> at, String note) {
 
 		public String getDerived() {
-			return "not stored";
+			throw new IllegalStateException();
+		}
+
+		public String getNote() {
+			return "not the field";
 		}
 
 	}
@@ -130,10 +148,27 @@ class JsonTests {
 
 		private long noGetter;
 
+		private String number = "12345678";
+
+		public String getNumber() {
+			return "****5678";
+		}
+
 		Bean fill() {
 			tags.add("a");
 			noGetter = 7;
 			return this;
+		}
+
+	}
+
+	static class Validates {
+
+		private final Object value;
+
+		@JsonCreator
+		Validates(@JsonProperty("value") Object value) {
+			this.value = requireNonNull(value);
 		}
 
 	}

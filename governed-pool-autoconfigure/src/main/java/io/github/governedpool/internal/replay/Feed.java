@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The stored tasks of one name and pool, and how many of them this instance has in hand.
  */
-final class Lane {
+final class Feed {
 
 	/**
 	 * Of a pool's places, the part that a backlog gets however heavy the live traffic.
@@ -46,21 +46,21 @@ final class Lane {
 	 */
 	@Nullable Long retryAt;
 
-	Lane(Declaration declaration, String pool, CustodyDesk desk) {
+	Feed(Declaration declaration, String pool, CustodyDesk desk) {
 		this.declaration = declaration;
 		this.pool = pool;
 		this.desk = desk;
 	}
 
-	/** Returns how many rows to claim, when this many lanes feed the same pool. */
-	int appetite(int lanes) {
-		if (desk.isShutdown()) {
+	/** Returns how many rows to claim, when this many feeds feed the same pool. */
+	int appetite(int feeds) {
+		if (desk.isShutdown() || desk.settings().kind(declaration.kind()).paused()) {
 			return 0;
 		}
 		PoolSettings settings = desk.settings();
-		int guaranteed = Math.max(1, (settings.maxSize() + settings.queueCapacity()) / GUARANTEED_PART / lanes);
+		int guaranteed = Math.max(1, (settings.maxSize() + settings.queueCapacity()) / GUARANTEED_PART / feeds);
 		int inHand = replaying.get();
-		int spare = IntMath.divide(desk.spareRoom(), lanes, RoundingMode.CEILING);
+		int spare = IntMath.divide(desk.spareRoom(declaration.kind()), feeds, RoundingMode.CEILING);
 		return Math.min(Math.max(spare, guaranteed - inHand), settings.maxSize() + MAX_AHEAD - inHand);
 	}
 

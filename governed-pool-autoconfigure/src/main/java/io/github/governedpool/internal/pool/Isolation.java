@@ -1,0 +1,114 @@
+package io.github.governedpool.internal.pool;
+
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * Enforces what {@link Reserves} plans, and each kind's own limits. Guarded by the pool's
+ * lock.
+ * <p>
+ * A kind with nothing running may always have a free thread, and one with nothing queued
+ * a free place, so no plan can shut a kind out.
+ */
+final class Isolation {
+
+	private final List<Lane> lanes = new ArrayList<>();
+
+	private PoolSettings settings;
+
+	/**
+	 * The sums of all reserves. While more than that is free, no lane needs looking at.
+	 */
+	private double reservedThreads;
+
+	private int reservedQueue;
+
+	Isolation(PoolSettings settings) {
+		this.settings = settings;
+	}
+
+	List<Lane> lanes() {
+		return lanes;
+	}
+
+	void configure(PoolSettings changed) {
+		settings = changed;
+		lanes.forEach((lane) -> lane.limits = changed.kind(lane.kind.name()));
+		plan();
+	}
+
+	void enrol(Lane lane) {
+		if (!lane.enrolled) {
+			lane.enrolled = true;
+			lane.limits = settings.kind(lane.kind.name());
+			lanes.add(lane);
+		}
+	}
+
+	/**
+	 * Notes a submission. A burst cannot wait for the next tick, so one that starts is
+	 * planned for at once.
+	 */
+	void arrived(Lane lane) {
+		enrol(lane);
+		if (lane.traffic.arrived()) {
+			plan();
+		}
+	}
+
+	void tick(double seconds) {
+		lanes.forEach((lane) -> lane.traffic.tick(seconds, lane.kind.runs()));
+		if (lanes.stream()
+			.anyMatch((lane) -> lane.traffic.stage() != Reserves.Stage.QUIET
+					|| !lane.reserve.equals(Reserves.Reserve.NONE))) {
+			plan();
+		}
+	}
+
+	private void plan() {
+		List<Reserves.Reserve> reserves = Reserves.plan(lanes.stream().map(this::demand).toList(), settings.maxSize(),
+				settings.queueCapacity());
+		for (int i = 0; i < lanes.size(); i++) {
+			lanes.get(i).reserve = reserves.get(i);
+		}
+		reservedThreads = reserves.stream().mapToDouble(Reserves.Reserve::threads).sum();
+		reservedQueue = reserves.stream().mapToInt(Reserves.Reserve::queue).sum();
+	}
+
+	private Reserves.Demand demand(Lane lane) {
+		Reserves.Stage stage = (settings.isolation() && !lane.limits.paused()) ? lane.traffic.stage()
+				: Reserves.Stage.QUIET;
+		return new Reserves.Demand(stage, lane.traffic.rate(), lane.traffic.normalSeconds(),
+				lane.limits.maxConcurrency());
+	}
+
+	/** Whether a kind may have one of this many free slots. */
+	boolean mayStart(Lane lane, int free) {
+		int running = lane.running();
+		if (running >= lane.limits.maxConcurrency()) {
+			return false;
+		}
+		if (running == 0 || free - 1 >= reservedThreads || (running < lane.reservedThreads() && !lane.isUnproven())) {
+			return true;
+		}
+		double keptForOthers = 0;
+		for (Lane other : lanes) {
+			keptForOthers += (other != lane) ? Math.max(0, other.reservedThreads() - other.running()) : 0;
+		}
+		return free - 1 >= keptForOthers;
+	}
+
+	/** Returns how many of this many free places in the queue a kind may have. */
+	int queueRoom(Lane lane, int free) {
+		int keptForOthers = 0;
+		for (Lane other : lanes) {
+			keptForOthers += (other != lane) ? Math.max(0, other.reserve.queue() - other.queued()) : 0;
+		}
+		return Math.max(free - keptForOthers, Math.min(free, Math.max(1, lane.reserve.queue()) - lane.queued()));
+	}
+
+	boolean mayQueue(Lane lane, int free) {
+		return free > reservedQueue || (free > 0 && queueRoom(lane, free) > 0);
+	}
+
+}

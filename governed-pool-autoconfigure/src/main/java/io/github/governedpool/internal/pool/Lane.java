@@ -1,0 +1,88 @@
+package io.github.governedpool.internal.pool;
+
+import java.util.Comparator;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+
+import org.jspecify.annotations.Nullable;
+
+import static java.util.Objects.requireNonNull;
+
+/**
+ * One kind's part of the queue, and what it is entitled to. Guarded by the pool's lock.
+ */
+final class Lane {
+
+	final Kind kind;
+
+	final Traffic traffic = new Traffic();
+
+	private final TaskList plain = new TaskList();
+
+	/** Tasks with a priority other than zero, highest first. It holds no empty list. */
+	private final NavigableMap<Integer, TaskList> ranked = new TreeMap<>(Comparator.reverseOrder());
+
+	KindSettings limits = KindSettings.NONE;
+
+	Reserves.Reserve reserve = Reserves.Reserve.NONE;
+
+	/** Whether the scheduler knows this lane. */
+	boolean enrolled;
+
+	Lane(Kind kind) {
+		this.kind = kind;
+	}
+
+	int running() {
+		return (int) kind.running();
+	}
+
+	int queued() {
+		return (int) kind.queued();
+	}
+
+	/**
+	 * Returns the threads that are this kind's alone. A provisional reserve follows the
+	 * tasks in hand, so a burst that is over keeps none.
+	 */
+	double reservedThreads() {
+		if (!reserve.provisional()) {
+			return reserve.threads();
+		}
+		return Math.min(Math.min(reserve.threads(), isUnproven() ? reserve.share() : Double.MAX_VALUE),
+				2.0 * (running() + queued()));
+	}
+
+	/**
+	 * Whether the kind is new and has yet to finish a task, and so may be stalled. Its
+	 * reserve keeps others off, but does not let it push in.
+	 */
+	boolean isUnproven() {
+		return reserve.provisional() && kind.runs().totalNanos() == 0;
+	}
+
+	/** Returns the task that would start next. */
+	@Nullable Task head() {
+		if (ranked.isEmpty()) {
+			return plain.first();
+		}
+		Map.Entry<Integer, TaskList> highest = requireNonNull(ranked.firstEntry());
+		return (highest.getKey() > 0 || plain.isEmpty()) ? highest.getValue().first() : plain.first();
+	}
+
+	void add(Task task) {
+		int priority = task.terms.priority();
+		((priority == 0) ? plain : ranked.computeIfAbsent(priority, (unseen) -> new TaskList())).insert(task);
+	}
+
+	void remove(Task task) {
+		int priority = task.terms.priority();
+		TaskList list = (priority == 0) ? plain : requireNonNull(ranked.get(priority));
+		list.remove(task);
+		if (priority != 0 && list.isEmpty()) {
+			ranked.remove(priority);
+		}
+	}
+
+}

@@ -1,0 +1,136 @@
+package io.github.governedpool.internal.pool;
+
+/**
+ * Learns one kind's rate of arrival and its healthy run time. Guarded by the pool's lock.
+ * <p>
+ * The rate is a moving average that follows heavy traffic within a few ticks and light
+ * traffic within seconds. The run time follows batches of finished tasks, except those
+ * that took several times as long as usual: a stall must not teach a kind that it needs
+ * the whole pool.
+ */
+final class Traffic {
+
+	/** Fewer tasks than this are a handful, and earn nothing. */
+	private static final int HANDFUL = 20;
+
+	/** Traffic is sustained once it has been seen in this many ticks. */
+	private static final int SUSTAINED_TICKS = 4;
+
+	private static final double LAPSE_SECONDS = 3;
+
+	/** The most that one tick or one batch may move an average. */
+	private static final double MAX_WEIGHT = 0.4;
+
+	/**
+	 * Until this many tasks have finished, every one of them counts towards the run time.
+	 */
+	private static final int MATURE = 100;
+
+	/** A batch this many times slower than usual is a stall. */
+	static final double STALL_FACTOR = 4;
+
+	/** A stall that lasts this long is how things are now. */
+	private static final double NEW_NORMAL_SECONDS = 600;
+
+	/**
+	 * Run times below this swing by any factor with the machine's mood, and are no sign
+	 * of a stall.
+	 */
+	private static final double NOISE_SECONDS = 0.005;
+
+	private int arrivals;
+
+	private long arrivalsSinceQuiet;
+
+	private int ticksSinceQuiet;
+
+	private int busyTicks;
+
+	private double quietSeconds;
+
+	private double rate;
+
+	private long runsSeen;
+
+	private double runNanosSeen;
+
+	private double normalSeconds = Double.NaN;
+
+	private double recentSeconds = Double.NaN;
+
+	private double stalledSeconds;
+
+	/** Returns true when this arrival makes the kind more than a handful. */
+	boolean arrived() {
+		arrivals++;
+		return ++arrivalsSinceQuiet == HANDFUL;
+	}
+
+	void tick(double seconds, Histogram runs) {
+		learnRate(seconds);
+		learnRunTime(seconds, runs.count(), runs.totalNanos());
+	}
+
+	private void learnRate(double seconds) {
+		quietSeconds = (arrivals > 0) ? 0 : quietSeconds + seconds;
+		if (quietSeconds >= LAPSE_SECONDS || arrivalsSinceQuiet == 0) {
+			arrivalsSinceQuiet = 0;
+			ticksSinceQuiet = 0;
+			busyTicks = 0;
+			rate = 0;
+			return;
+		}
+		// Traffic began somewhere within the first tick, so the second replaces it.
+		double young = 1.0 / Math.max(1, ticksSinceQuiet++);
+		double evidence = Math.max(arrivals, rate * seconds) / 100;
+		rate += (arrivals / seconds - rate)
+				* Math.max(young, Math.min(MAX_WEIGHT, Math.max(evidence, seconds / LAPSE_SECONDS)));
+		busyTicks = Math.min(SUSTAINED_TICKS, busyTicks + Integer.signum(arrivals));
+		arrivals = 0;
+	}
+
+	private void learnRunTime(double seconds, long runs, double runNanos) {
+		stalledSeconds = (recentSeconds > normalSeconds * STALL_FACTOR) ? stalledSeconds + seconds : 0;
+		boolean mature = runsSeen >= MATURE;
+		if (runs - runsSeen < (mature ? HANDFUL : HANDFUL / 4)) {
+			return;
+		}
+		recentSeconds = (runNanos - runNanosSeen) / (runs - runsSeen) / 1e9;
+		if (Double.isNaN(normalSeconds) || stalledSeconds >= NEW_NORMAL_SECONDS
+				|| (recentSeconds < normalSeconds / STALL_FACTOR && normalSeconds >= Reserves.SLOW_SECONDS)) {
+			normalSeconds = recentSeconds;
+		}
+		else if (recentSeconds <= normalSeconds * STALL_FACTOR || (!mature && recentSeconds < Reserves.SLOW_SECONDS)
+				|| recentSeconds < NOISE_SECONDS) {
+			normalSeconds += (recentSeconds - normalSeconds) * Math.min(MAX_WEIGHT, (runs - runsSeen) / 200.0 + 0.05);
+		}
+		runsSeen = runs;
+		runNanosSeen = runNanos;
+	}
+
+	Reserves.Stage stage() {
+		if (arrivalsSinceQuiet < HANDFUL) {
+			return Reserves.Stage.QUIET;
+		}
+		if (busyTicks >= SUSTAINED_TICKS) {
+			return Reserves.Stage.STEADY;
+		}
+		return (ticksSinceQuiet < SUSTAINED_TICKS) ? Reserves.Stage.NEW : Reserves.Stage.BURST;
+	}
+
+	/** Returns arrivals per second. */
+	double rate() {
+		return rate;
+	}
+
+	/** Returns the healthy run time, or NaN if too few tasks have finished. */
+	double normalSeconds() {
+		return normalSeconds;
+	}
+
+	/** Returns the run time of the last batch, healthy or not. */
+	double recentSeconds() {
+		return recentSeconds;
+	}
+
+}

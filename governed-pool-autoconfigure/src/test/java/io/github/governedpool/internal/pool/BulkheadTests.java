@@ -1,0 +1,72 @@
+package io.github.governedpool.internal.pool;
+
+import java.io.IOException;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+
+import io.github.governedpool.Bulkhead;
+import io.github.governedpool.Gate;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+import org.springframework.core.task.TaskRejectedException;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+class BulkheadTests {
+
+	@RegisterExtension
+	final TestPools pools = new TestPools();
+
+	private final Gate gate = pools.gate;
+
+	@Test
+	void aCallWithNoPermitFallsBackOrThrows() {
+		Bulkhead bank = occupied(2, Duration.ofMillis(1));
+		assertThat(bank.call(() -> "work", () -> "fallback")).isEqualTo("fallback");
+		assertThatThrownBy(() -> bank.call(() -> "work")).isInstanceOf(TaskRejectedException.class)
+			.hasMessageContaining("all 2 permits");
+		assertThat(bank.snapshot()).isEqualTo(new Bulkhead.Snapshot("bank", 2, Duration.ofMillis(1), 2, 0, 2, 2));
+	}
+
+	@Test
+	void everyPermitComesBackAfterAThrowAnInterruptOrGivingUp() {
+		Bulkhead bank = occupied(1, Duration.ofMillis(1));
+		bank.call(() -> 1, () -> 2);
+		Thread.currentThread().interrupt();
+		assertThat(bank.call(() -> 1, () -> 2)).isEqualTo(2);
+		assertThat(Thread.interrupted()).isTrue();
+		gate.open();
+		await().until(() -> bank.snapshot().active() == 0);
+		assertThatThrownBy(() -> bank.call(() -> {
+			throw new IOException();
+		}, () -> 2)).isInstanceOf(IOException.class);
+		assertThat(bank.snapshot().active()).isZero();
+	}
+
+	@Test
+	void growingWakesAWaiterAndShrinkingDisturbsNoCall() {
+		Bulkhead bank = occupied(2, Duration.ofMinutes(1));
+		bank.resize(1);
+		CompletableFuture<String> waiter = pools.submitAndWait(() -> bank.call(() -> "in"));
+		bank.resize(2);
+		assertThat(bank.snapshot()).extracting(Bulkhead.Snapshot::active, Bulkhead.Snapshot::waiting)
+			.containsExactly(2, 1);
+		bank.resize(3);
+		assertThat(waiter.join()).isEqualTo("in");
+	}
+
+	private Bulkhead occupied(int permits, Duration maxWait) {
+		Bulkhead bank = new SemaphoreBulkhead(new BulkheadSettings("bank", permits, maxWait));
+		IntStream.range(0, permits).forEach((i) -> new Thread(() -> bank.call(() -> {
+			gate.run();
+			return 1;
+		})).start());
+		gate.awaitEntered(permits);
+		return bank;
+	}
+
+}

@@ -1,0 +1,121 @@
+package io.github.governedpool.internal.pool;
+
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+
+import io.github.governedpool.Gate;
+import io.github.governedpool.GovernedTask;
+import io.github.governedpool.TaskCounts;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+import org.springframework.boot.test.system.CapturedOutput;
+import org.springframework.boot.test.system.OutputCaptureExtension;
+import org.springframework.core.task.TaskRejectedException;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+@ExtendWith(OutputCaptureExtension.class)
+class TimeoutTests {
+
+	private static final Duration SECOND = Duration.ofSeconds(1);
+
+	@RegisterExtension
+	final TestPools pools = new TestPools();
+
+	private final Gate gate = pools.gate;
+
+	private final Consumer<Duration> time = pools.manualTime();
+
+	@Test
+	void aTaskExpiresOnTimeWhileEveryWorkerIsStuck() {
+		GovernedExecutor pool = pools.blocked(5, (settings) -> settings.queueTimeout(SECOND));
+		CompletableFuture<Integer> foreign = CompletableFuture.supplyAsync(() -> 1, pool);
+		CompletableFuture<String> old = pool.submitCompletable(() -> "ran");
+		CompletableFuture<String> callbackThread = old.handle((result, failure) -> Thread.currentThread().getName());
+		time.accept(Duration.ofMillis(999));
+		Future<?> young = pool.submit(gate);
+		assertThat(pool.getQueueSize()).isEqualTo(3);
+		time.accept(Duration.ofMillis(1));
+		assertThat(pool.getQueueSize()).isEqualTo(2);
+		assertThat(callbackThread.join()).startsWith("governed-helper-");
+		assertThatThrownBy(old::join).hasMessageContaining("queue-timeout");
+		assertThat(young).isNotDone();
+		gate.open();
+		assertThat(foreign.join()).isOne();
+	}
+
+	@Test
+	void anOverrunningTaskIsInterruptedAndItsFutureFails(CapturedOutput log) {
+		GovernedExecutor pool = pools.create(1, 1, 1, (settings) -> settings.runTimeout(SECOND));
+		Future<?> future = pool.submit(gate);
+		gate.awaitEntered(1);
+		time.accept(SECOND.plusMillis(1));
+		assertThatThrownBy(future::get).hasCauseInstanceOf(TimeoutException.class);
+		gate.awaitInterrupted(1);
+		assertThat(pools.atRest(pool)).isEqualTo(new TaskCounts(1, 0, 0, 1, 0, 0, 0, 0));
+		assertThat(log).containsOnlyOnce("ran for longer than 1000 ms");
+	}
+
+	@Test
+	void aTaskThatOutlivesItsTimeoutHoldsItsSlotAndKeyAndIsShownAsStuck() {
+		GovernedExecutor pool = pools.create(2, 2, 5,
+				(settings) -> settings.kind("risk", new KindSettings(1, SECOND, false)));
+		Future<?> deaf = pool.submit(GovernedTask.of("risk", gate::runUninterruptibly).orderedBy("a"));
+		gate.awaitEntered(1);
+		time.accept(SECOND.plusMillis(1));
+		assertThatThrownBy(deaf::get).hasCauseInstanceOf(TimeoutException.class);
+		pool.execute(GovernedTask.of("risk", Thread::yield));
+		pool.execute(GovernedTask.of("other", Thread::yield).orderedBy("a"));
+		time.accept(SECOND);
+		assertThat(pools.counts(pool)).isEqualTo(new TaskCounts(3, 0, 0, 0, 0, 0, 2, 1));
+		assertThat(pools.of(pool).snapshot().kinds().get(0).stuck()).isOne();
+		gate.open();
+		assertThat(pools.atRest(pool)).isEqualTo(new TaskCounts(3, 2, 0, 1, 0, 0, 0, 0));
+	}
+
+	@Test
+	void aTimeoutThatFiresAsItsTaskEndsNeverReachesTheNext() {
+		GovernedExecutor pool = pools.create(1, 1, 5,
+				(settings) -> settings.kind("timed", new KindSettings(1, SECOND, false)));
+		for (int i = 0; i < 2000; i++) {
+			AtomicBoolean started = new AtomicBoolean();
+			pool.execute(GovernedTask.of("timed", () -> started.set(true)));
+			CompletableFuture<Boolean> next = pool.submitCompletable(() -> {
+				Thread.yield();
+				return Thread.currentThread().isInterrupted();
+			});
+			while (!started.get()) {
+				Thread.yield();
+			}
+			time.accept(SECOND.multipliedBy(2));
+			assertThat(next.join()).isFalse();
+			while (!pools.of(pool).isIdle()) {
+				Thread.yield();
+			}
+		}
+	}
+
+	@Test
+	void slowFallbacksDelayNoFutureAndCannotPileUpWithoutBound() {
+		GovernedExecutor pool = pools.blocked(10, (settings) -> settings.queueTimeout(SECOND));
+		Runnable withFallback = GovernedTask.of("k", Thread::yield).fallback(gate);
+		IntStream.range(0, 9).forEach((i) -> pool.execute(withFallback));
+		Future<?> plain = pool.submit(gate);
+		time.accept(SECOND);
+		assertThatThrownBy(plain::get).hasCauseInstanceOf(TaskRejectedException.class);
+		await().until(() -> !pools.of(pool).hasUnsettledFutures());
+		IntStream.range(0, 10).forEach((i) -> pool.execute(withFallback));
+		time.accept(SECOND);
+		assertThatThrownBy(() -> pool.execute(gate)).isInstanceOf(TaskRejectedException.class);
+	}
+
+}
