@@ -2,11 +2,10 @@ package io.github.governedpool.sample;
 
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Function;
 
 import org.slf4j.MDC;
 
-import org.springframework.beans.factory.annotation.Qualifier;
-import org.springframework.core.task.AsyncTaskExecutor;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Service;
 
@@ -19,36 +18,26 @@ class OrderService {
 
 	private final AtomicLong ids = new AtomicLong();
 
-	private final AsyncTaskExecutor executor;
-
-	private final RiskClient risk;
+	private final Dispatch dispatch;
 
 	private final JdbcClient database;
 
 	private final Notifier notifier;
 
-	OrderService(@Qualifier("orders") AsyncTaskExecutor executor, RiskClient risk, JdbcClient database,
-			Notifier notifier) {
-		this.executor = executor;
-		this.risk = risk;
+	OrderService(Dispatch dispatch, JdbcClient database, Notifier notifier) {
+		this.dispatch = dispatch;
 		this.database = database;
 		this.notifier = notifier;
 	}
 
 	CompletableFuture<Order> place(String customer, long cents) {
 		long id = ids.incrementAndGet();
+		Function<Order.Status, Order> save = (status) -> save(new Order(id, customer, cents, status));
 		// The pool carries this to the task, and on to the notification's log line.
 		try (MDC.MDCCloseable order = MDC.putCloseable("order", Long.toString(id))) {
-			return (id % 10 < 3) ? placeChecked(id, customer, cents) : placeAtOnce(id, customer, cents);
+			return (id % 10 < 3) ? dispatch.afterRiskCheck(cents, save)
+					: dispatch.withoutCheck(() -> save.apply(Order.Status.APPROVED));
 		}
-	}
-
-	private CompletableFuture<Order> placeChecked(long id, String customer, long cents) {
-		return executor.submitCompletable(() -> save(new Order(id, customer, cents, risk.check(cents))));
-	}
-
-	private CompletableFuture<Order> placeAtOnce(long id, String customer, long cents) {
-		return executor.submitCompletable(() -> save(new Order(id, customer, cents, Order.Status.APPROVED)));
 	}
 
 	private Order save(Order order) {

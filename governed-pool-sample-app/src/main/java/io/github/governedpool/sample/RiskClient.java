@@ -3,7 +3,10 @@ package io.github.governedpool.sample;
 import org.springframework.stereotype.Component;
 import org.springframework.web.client.RestClient;
 
-/** Calls the risk service over HTTP. Like many real clients, it has no timeout. */
+/**
+ * Calls the risk service over HTTP. Like many real clients it has no timeout, unless the
+ * profile gives it one.
+ */
 @Component
 class RiskClient {
 
