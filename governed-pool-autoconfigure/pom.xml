@@ -15,6 +15,7 @@
 
 	<properties>
 		<hidden.from.tests>org.springframework.boot:spring-boot-health</hidden.from.tests>
+		<spring-cloud-context.version>4.3.0</spring-cloud-context.version>
 		<test.sources>src/test/java</test.sources>
 	</properties>
 
@@ -100,6 +101,11 @@
 			<optional>true</optional>
 		</dependency>
 		<dependency>
+			<groupId>org.springframework.boot</groupId>
+			<artifactId>spring-boot-starter-mail</artifactId>
+			<optional>true</optional>
+		</dependency>
+		<dependency>
 			<groupId>org.springframework.security</groupId>
 			<artifactId>spring-security-core</artifactId>
 			<optional>true</optional>
@@ -140,6 +146,24 @@
 			<groupId>com.h2database</groupId>
 			<artifactId>h2</artifactId>
 			<scope>test</scope>
+		</dependency>
+		<dependency>
+			<groupId>org.springframework.cloud</groupId>
+			<artifactId>spring-cloud-context</artifactId>
+			<version>${spring-cloud-context.version}</version>
+			<scope>test</scope>
+		</dependency>
+		<dependency>
+			<groupId>com.icegreen</groupId>
+			<artifactId>greenmail</artifactId>
+			<version>2.1.13</version>
+			<scope>test</scope>
+			<exclusions>
+				<exclusion>
+					<groupId>*</groupId>
+					<artifactId>*</artifactId>
+				</exclusion>
+			</exclusions>
 		</dependency>
 		<dependency>
 			<groupId>org.postgresql</groupId>
@@ -188,7 +212,15 @@
 			<properties>
 				<spring-boot.version>${boot4.version}</spring-boot.version>
 				<hidden.from.tests>none:none</hidden.from.tests>
+				<spring-cloud-context.version>5.1.0</spring-cloud-context.version>
 			</properties>
+			<dependencies>
+				<dependency>
+					<groupId>org.springframework.boot</groupId>
+					<artifactId>spring-boot-starter-restclient</artifactId>
+					<scope>test</scope>
+				</dependency>
+			</dependencies>
 		</profile>
 		<!-- Runs a benchmark from src/jmh; see docs/performance.md -->
 		<profile>

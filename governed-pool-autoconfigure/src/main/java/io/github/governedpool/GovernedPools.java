@@ -1,6 +1,7 @@
 package io.github.governedpool;
 
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
@@ -26,5 +27,15 @@ public interface GovernedPools {
 
 	/** Returns every bulkhead, in order of name. */
 	List<Bulkhead> bulkheads();
+
+	/**
+	 * Changes a pool's or a bulkhead's settings until the next restart: all that are
+	 * named, or none. Keys and values are as in the configuration, such as
+	 * {@code Map.of("max-size", 20, "kinds.risk-check.paused", true)}.
+	 * @return the settings whose values changed
+	 * @throws IllegalArgumentException with the reason, if anything about the change is
+	 * wrong
+	 */
+	List<SettingChange> tune(String name, Map<String, ?> changes);
 
 }

@@ -30,8 +30,9 @@ class ArchitectureTests {
 	private static final Map<String, List<String>> MAY_USE = Map.of("", List.of(), ".internal.context", List.of(),
 			".internal.pool", List.of(".internal.context"), ".store", List.of(), ".internal.jdbc", List.of(".store"),
 			".internal.replay", List.of(".store", ".internal.pool", ".internal.context"), ".internal.async",
-			List.of(".internal.pool", ".internal.replay"), ".internal.alert", List.of(), ".internal.observe",
-			List.of(".store", ".internal.pool", ".internal.replay"));
+			List.of(".internal.pool", ".internal.replay"), ".internal.advice", List.of(".internal.pool"),
+			".internal.alert", List.of(".internal.pool", ".internal.advice"), ".internal.observe",
+			List.of(".store", ".internal.pool", ".internal.replay", ".internal.advice", ".internal.alert"));
 
 	@Test
 	void everyPackageHasARule() {

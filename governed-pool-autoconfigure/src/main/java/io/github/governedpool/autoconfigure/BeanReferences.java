@@ -19,6 +19,7 @@ import org.springframework.beans.factory.annotation.BeanFactoryAnnotationUtils;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.core.env.Environment;
 import org.springframework.scheduling.annotation.AsyncAnnotationBeanPostProcessor;
+import org.springframework.util.ClassUtils;
 
 /**
  * Checks, without creating a bean, that the names in settings and in {@code @Async} lead
@@ -67,15 +68,22 @@ final class BeanReferences {
 
 	/** Returns the {@code @Async} methods of the application's beans. */
 	static List<AsyncMethod> asyncMethods(ConfigurableListableBeanFactory beans) {
+		return classesWithAsync(beans).flatMap((type) -> AsyncMethod.in(type).stream()).toList();
+	}
+
+	/**
+	 * Returns the classes of the application's beans in which {@code @Async} would be
+	 * honoured.
+	 */
+	static Stream<Class<?>> classesWithAsync(ConfigurableListableBeanFactory beans) {
 		if (beans.getBeanNamesForType(AsyncAnnotationBeanPostProcessor.class, true, false).length == 0) {
-			return List.of();
+			return Stream.empty();
 		}
 		return Arrays.stream(beans.getBeanDefinitionNames())
 			.<Class<?>>flatMap((name) -> Stream.ofNullable(classOf(beans, name)))
-			.filter((type) -> !type.getName().startsWith("org.springframework."))
-			.distinct()
-			.flatMap((type) -> AsyncMethod.in(type).stream())
-			.toList();
+			.<Class<?>>map(ClassUtils::getUserClass)
+			.filter((type) -> !type.getName().matches("(org\\.springframework|java)\\..*"))
+			.distinct();
 	}
 
 	private List<Problem> checkExecutors(List<AsyncMethod> methods) {

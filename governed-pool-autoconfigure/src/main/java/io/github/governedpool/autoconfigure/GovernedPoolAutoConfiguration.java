@@ -1,6 +1,5 @@
 package io.github.governedpool.autoconfigure;
 
-import java.time.Clock;
 import java.util.function.Supplier;
 
 import io.github.governedpool.autoconfigure.settings.InvalidSettingsException;
@@ -34,7 +33,7 @@ import org.springframework.util.function.SingletonSupplier;
 /** Makes the pools that {@code governed.pools} declares, and the default one. */
 @AutoConfiguration(before = TaskExecutionAutoConfiguration.class)
 @Import({ ContextConfiguration.class, AsyncConfiguration.class, TransactionConfiguration.class,
-		ReplayConfiguration.class, ObservationConfiguration.class })
+		ReplayConfiguration.class, AlertConfiguration.class, ObservationConfiguration.class })
 
 public class GovernedPoolAutoConfiguration {
 
@@ -85,12 +84,6 @@ public class GovernedPoolAutoConfiguration {
 	@Lazy(false)
 	Watchdog governedWatchdog(PoolRegistry pools, ThreadSource threads) {
 		return new Watchdog(pools.pools(), threads);
-	}
-
-	@Bean
-	Alerts governedAlerts(PoolRegistry pools, Settings settings, ApplicationContext context, ThreadSource threads) {
-		return new Alerts(pools, settings.properties().alerts().quietPeriod(), context::publishEvent, Clock.systemUTC(),
-				threads.daemons("alerts"));
 	}
 
 	@Bean

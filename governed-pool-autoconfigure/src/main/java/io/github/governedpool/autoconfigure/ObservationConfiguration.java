@@ -2,9 +2,11 @@ package io.github.governedpool.autoconfigure;
 
 import io.github.governedpool.GovernedPools;
 import io.github.governedpool.autoconfigure.settings.Settings;
+import io.github.governedpool.internal.alert.Alerts;
 import io.github.governedpool.internal.observe.Boot3Health;
 import io.github.governedpool.internal.observe.Boot4Health;
 import io.github.governedpool.internal.observe.BulkheadMeters;
+import io.github.governedpool.internal.observe.Overview;
 import io.github.governedpool.internal.observe.PoolMeters;
 import io.github.governedpool.internal.observe.PoolViews;
 import io.github.governedpool.internal.observe.PoolsEndpoint;
@@ -12,10 +14,13 @@ import io.github.governedpool.internal.observe.StatusLog;
 import io.github.governedpool.internal.observe.StoreMeters;
 import io.github.governedpool.internal.observe.StoreViews;
 import io.github.governedpool.internal.observe.TasksEndpoint;
+import io.github.governedpool.internal.observe.TuningEndpoint;
+import io.github.governedpool.internal.observe.WholeRequest;
 import io.github.governedpool.internal.pool.ThreadSource;
 import io.github.governedpool.internal.replay.Replay;
 
 import org.springframework.boot.actuate.autoconfigure.endpoint.condition.ConditionalOnAvailableEndpoint;
+import org.springframework.boot.actuate.autoconfigure.endpoint.expose.EndpointExposure;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingClass;
 import org.springframework.context.annotation.Bean;
@@ -40,8 +45,25 @@ class ObservationConfiguration {
 
 	@Bean
 	@ConditionalOnAvailableEndpoint
-	PoolsEndpoint governedPoolsEndpoint(GovernedPools pools) {
-		return new PoolsEndpoint(pools);
+	PoolsEndpoint governedPoolsEndpoint(Overview overview) {
+		return new PoolsEndpoint(overview);
+	}
+
+	@Bean
+	@ConditionalOnAvailableEndpoint(endpoint = PoolsEndpoint.class, exposure = EndpointExposure.WEB)
+	TuningEndpoint governedTuningEndpoint(Tuner tuner) {
+		return new TuningEndpoint(tuner);
+	}
+
+	@Bean
+	WholeRequest.Supplier governedWholeRequestSupplier() {
+		return new WholeRequest.Supplier();
+	}
+
+	@Bean
+	Overview governedOverview(GovernedPools pools, AlertConfiguration.Watches watches, Alerts alerts, Tuner tuner,
+			Audit audit) {
+		return new Overview(pools, watches.all(), alerts, tuner, audit::findings);
 	}
 
 	@Bean

@@ -13,6 +13,7 @@ import io.github.governedpool.Bulkhead;
 import io.github.governedpool.GovernedPools;
 import io.github.governedpool.PoolSnapshot;
 import io.github.governedpool.RejectionHandler;
+import io.github.governedpool.SettingChange;
 import io.github.governedpool.autoconfigure.settings.Settings;
 import io.github.governedpool.internal.pool.CustodyDesk;
 import io.github.governedpool.internal.pool.Drain;
@@ -86,9 +87,8 @@ public final class PoolRegistry implements GovernedPools, DisposableBean {
 
 	/** Returns a bulkhead. This is the factory of the bulkhead beans. */
 	public Bulkhead bulkhead(String name) {
-		SemaphoreBulkhead bulkhead = bulkheads.get(PoolSettings.id(name));
-		checkArgument(bulkhead != null, "No bulkhead named '%s' is declared under governed.bulkheads", name);
-		return bulkhead;
+		return findBulkhead(name).orElseThrow(() -> new IllegalArgumentException(
+				"No bulkhead named '" + name + "' is declared under governed.bulkheads"));
 	}
 
 	@Override
@@ -108,7 +108,7 @@ public final class PoolRegistry implements GovernedPools, DisposableBean {
 
 	@Override
 	public Optional<PoolSnapshot> snapshot(String pool) {
-		return Optional.ofNullable(members.get(PoolSettings.id(pool))).map((member) -> member.pool().snapshot());
+		return findPool(pool).map(Pool::snapshot);
 	}
 
 	/**
@@ -134,6 +134,24 @@ public final class PoolRegistry implements GovernedPools, DisposableBean {
 	 */
 	CustodyDesk custodyDesk(String pool) {
 		return poolExecutor(members.containsKey(PoolSettings.id(pool)) ? pool : Settings.DEFAULT_POOL).custodyDesk();
+	}
+
+	@Override
+	public List<SettingChange> tune(String name, Map<String, ?> changes) {
+		return beans.getBean(Tuner.class)
+			.tune(name, changes,
+					StackWalker.getInstance()
+						.walk((frames) -> frames.skip(1).findFirst())
+						.map((caller) -> "code in " + caller.getClassName())
+						.orElse("code"));
+	}
+
+	Optional<Pool> findPool(String name) {
+		return Optional.ofNullable(members.get(PoolSettings.id(name))).map(Member::pool);
+	}
+
+	Optional<SemaphoreBulkhead> findBulkhead(String name) {
+		return Optional.ofNullable(bulkheads.get(PoolSettings.id(name)));
 	}
 
 	List<Pool> pools() {

@@ -79,7 +79,7 @@ class ReplayConfiguration {
 		return new Replay(
 				() -> opener.getObject().open(), catalog, rows, new ReplaySettings(store.maxTasks(),
 						store.writeTimeout(), replay.lease(), replay.maxAttempts(), replay.backoff()),
-				alerts::raise, threads.daemons("store"));
+				alerts::report, threads.daemons("store"));
 	}
 
 	@Bean

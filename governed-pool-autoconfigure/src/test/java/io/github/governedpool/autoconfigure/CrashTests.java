@@ -35,7 +35,7 @@ class CrashTests {
 				.until(() -> lines("ran.txt").size() >= tasks);
 			app.sigterm();
 			app.awaitExit();
-			assertThat(app.output()).contains("{store=");
+			assertThat(app.output()).contains("(store)");
 		}
 		assertThat(lines("ran.txt").size()).isEqualTo(tasks);
 		assertThat(Set.copyOf(lines("ran.txt")).size()).isEqualTo(tasks);

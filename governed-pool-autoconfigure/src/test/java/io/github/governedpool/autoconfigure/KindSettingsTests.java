@@ -2,6 +2,7 @@ package io.github.governedpool.autoconfigure;
 
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeoutException;
 import java.util.stream.Stream;
@@ -15,8 +16,8 @@ import io.github.governedpool.ReplayableTask;
 import io.github.governedpool.TaskKind;
 import io.github.governedpool.autoconfigure.settings.Settings;
 import io.github.governedpool.internal.observe.BulkheadMeters;
+import io.github.governedpool.internal.observe.Overview;
 import io.github.governedpool.internal.observe.PoolsEndpoint;
-import io.github.governedpool.internal.pool.KindSettings;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import org.junit.jupiter.api.Test;
@@ -75,10 +76,7 @@ class KindSettingsTests {
 					.hasMessageContaining("cannot be ordered");
 				await().during(Duration.ofMillis(700))
 					.until(() -> Apps.snapshot(context, "mail").tasks().submitted() == 1);
-				context.getBean(PoolRegistry.class)
-					.pools()
-					.get(1)
-					.update((settings) -> settings.kind("sms", KindSettings.NONE));
+				context.getBean(GovernedPools.class).tune("mail", Map.of("kinds.sms.paused", false));
 				context.getBean(ReplayApp.Body.class).awaitRan("later");
 			});
 	}
@@ -96,7 +94,7 @@ class KindSettingsTests {
 					.bankBulkhead()
 					.call(() -> registry.get("governed.bulkhead.active").tag("bulkhead", "bank").gauge().value()))
 					.isOne();
-				assertThat(new PoolsEndpoint(context.getBean(GovernedPools.class)).pools().get("bulkheads")).asString()
+				assertThat(new PoolsEndpoint(context.getBean(Overview.class)).pools().get("bulkheads")).asString()
 					.contains("name=bank, maxConcurrency=30", "admitted=1");
 			});
 		runner.withPropertyValues("governed.bulkheads.bank.max-wait=1s", "governed.bulkheads.work.max-concurrency=1")

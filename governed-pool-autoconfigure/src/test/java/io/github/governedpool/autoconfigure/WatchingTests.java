@@ -62,7 +62,7 @@ class WatchingTests {
 				Apps.pool(context, "tiny").execute(gate);
 				hang.awaitEntered(1);
 				Apps.pool(context, "tiny").execute(gate);
-				await().untilAsserted(() -> assertThat(log).contains("rejected 1 more task"));
+				await().untilAsserted(() -> assertThat(log).contains("That is since the last such alert"));
 			}
 		});
 	}
@@ -99,7 +99,9 @@ class WatchingTests {
 		@org.springframework.context.event.EventListener
 		void on(PoolAlert alert) {
 			threads.add(Thread.currentThread().getName());
-			alerts.add(alert);
+			if (alert.type() == PoolAlert.Type.REJECTION) {
+				alerts.add(alert);
+			}
 			reaction.run();
 		}
 

@@ -102,7 +102,8 @@ final class DefaultPool {
 				defaults.keepAlive(), defaults.allowCoreThreadTimeout(), defaults.threadNamePrefix(), defaults.growth(),
 				defaults.threads(), rejection, defaults.rejectionWait(), null, null, null, null, defaults.isolation(),
 				Maps.transformValues(defaults.kinds(),
-						(kind) -> new PoolProperties.KindProperties(kind.maxConcurrency(), null, kind.paused())));
+						(kind) -> new PoolProperties.KindProperties(kind.maxConcurrency(), null, kind.paused())),
+				defaults.alerts());
 	}
 
 	private static PoolProperties bind(Map<String, Object> values) {

@@ -3,6 +3,8 @@ package io.github.governedpool.autoconfigure.settings;
 import java.time.Duration;
 import java.util.Map;
 
+import io.github.governedpool.internal.alert.ChannelSettings;
+import io.github.governedpool.internal.pool.SemaphoreBulkhead;
 import org.jspecify.annotations.Nullable;
 
 import org.springframework.boot.context.properties.ConfigurationProperties;
@@ -24,13 +26,16 @@ import org.springframework.util.unit.DataSize;
  * @param alerts Alerts.
  * @param store Where replayable tasks are kept.
  * @param replay How stored tasks are run.
+ * @param audit The start-up audit.
+ * @param drills Fault drills.
  */
 @ConfigurationProperties("governed")
 public record GovernedProperties(@DefaultValue Map<String, PoolProperties> pools,
 		@DefaultValue Map<String, Bulkhead> bulkheads,
 		@DefaultValue @NestedConfigurationProperty PoolProperties defaults, @Nullable Duration shutdownTimeout,
 		@DefaultValue("0s") Duration statusInterval, @DefaultValue Async async, @DefaultValue Alerts alerts,
-		@DefaultValue Store store, @DefaultValue Replay replay) {
+		@DefaultValue Store store, @DefaultValue Replay replay, @DefaultValue Audit audit,
+		@DefaultValue Drills drills) {
 
 	/**
 	 * Support for {@code @Async}.
@@ -44,8 +49,9 @@ public record GovernedProperties(@DefaultValue Map<String, PoolProperties> pools
 	 * Alerts.
 	 *
 	 * @param quietPeriod How long repeats of an alert are held back and counted.
+	 * @param channels Where to send alerts, by a name of your choice.
 	 */
-	public record Alerts(@DefaultValue("2m") Duration quietPeriod) {
+	public record Alerts(@DefaultValue("2m") Duration quietPeriod, @DefaultValue Map<String, Channel> channels) {
 	}
 
 	/**
@@ -62,8 +68,7 @@ public record GovernedProperties(@DefaultValue Map<String, PoolProperties> pools
 	 * @param showPayloads Whether the endpoint shows tasks' arguments and context.
 	 */
 	public record Store(@DefaultValue("auto") Type type, @Nullable String path,
-			@DefaultValue("true") boolean initializeSchema,
-			@Range(min = 1, max = Integer.MAX_VALUE) @DefaultValue("1000000") int maxTasks,
+			@DefaultValue("true") boolean initializeSchema, @Range(min = 1) @DefaultValue("1000000") int maxTasks,
 			@DefaultValue("1MB") DataSize maxPayload, @Range(min = 1) @DefaultValue("5s") Duration writeTimeout,
 			@DefaultValue("false") boolean showPayloads) {
 
@@ -94,7 +99,55 @@ public record GovernedProperties(@DefaultValue Map<String, PoolProperties> pools
 	 * @param maxConcurrency Most calls inside it at once.
 	 * @param maxWait How long a call may wait for a permit.
 	 */
-	public record Bulkhead(@Range(min = 1) @Nullable Integer maxConcurrency, @DefaultValue("0s") Duration maxWait) {
+	public record Bulkhead(@Range(min = 1, max = SemaphoreBulkhead.MAX_CONCURRENCY) @Nullable Integer maxConcurrency,
+			@Nullable Duration maxWait) {
+	}
+
+	/**
+	 * One place to send alerts.
+	 *
+	 * @param type The service.
+	 * @param url The webhook's URL.
+	 * @param secret The key with which to sign messages.
+	 * @param prefix Text to start each message with, such as a keyword that the service
+	 * demands.
+	 * @param to For email, addresses separated by commas.
+	 * @param from For email, the sender. By default the first recipient.
+	 */
+	public record Channel(ChannelSettings.@Nullable Type type, @Nullable String url, @Nullable String secret,
+			@Nullable String prefix, @Nullable String to, @Nullable String from) {
+
+		@Override
+		public String toString() {
+			return "a channel of type " + type;
+		}
+
+	}
+
+	/**
+	 * The start-up audit.
+	 *
+	 * @param mode What to do about the hazards that it finds.
+	 * @param httpTimeoutCeiling The longest read timeout of an HTTP client that is not a
+	 * hazard.
+	 */
+	public record Audit(@DefaultValue("warn") Mode mode, @DefaultValue("30s") Duration httpTimeoutCeiling) {
+
+		/** What to do about a hazard. */
+		public enum Mode {
+
+			WARN, FAIL, IGNORE
+
+		}
+
+	}
+
+	/**
+	 * Fault drills.
+	 *
+	 * @param enabled Whether the endpoint may delay or fail a kind of task on purpose.
+	 */
+	public record Drills(@DefaultValue("false") boolean enabled) {
 	}
 
 }

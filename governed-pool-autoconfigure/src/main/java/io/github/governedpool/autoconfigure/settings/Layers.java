@@ -1,9 +1,7 @@
 package io.github.governedpool.autoconfigure.settings;
 
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
 import java.util.function.Function;
 
 import com.google.common.collect.Lists;
@@ -11,6 +9,7 @@ import io.github.governedpool.internal.pool.KindSettings;
 import io.github.governedpool.internal.pool.PoolSettings;
 import io.github.governedpool.internal.pool.PoolSettings.Policy;
 import io.github.governedpool.internal.pool.PoolSettings.Threads;
+import io.github.governedpool.internal.pool.Thresholds;
 import org.jspecify.annotations.Nullable;
 
 import static java.util.Objects.requireNonNullElse;
@@ -39,14 +38,7 @@ final class Layers {
 	 */
 	PoolSettings resolve(PoolSettings builtIn) {
 		PoolSettings.Builder settings = builtIn.toBuilder();
-		value(PoolProperties::queueCapacity).ifPresent(settings::queueCapacity);
-		value(PoolProperties::threadNamePrefix).ifPresent(settings::threadNamePrefix);
-		value(PoolProperties::growth).ifPresent(settings::growth);
-		value(PoolProperties::rejectionWait).ifPresent(settings::rejectionWait);
-		value(PoolProperties::queueTimeout).ifPresent(settings::queueTimeout);
-		value(PoolProperties::runTimeout).ifPresent(settings::runTimeout);
-		value(PoolProperties::isolation).ifPresent(settings::isolation);
-		kinds(settings);
+		Lists.reverse(layers).forEach((layer) -> overlay(layer.properties(), settings));
 		sizes(settings, builtIn);
 		keepAlive(settings, builtIn);
 		rejection(settings);
@@ -118,18 +110,30 @@ final class Layers {
 			.ifPresent(settings::rejectionHandler);
 	}
 
-	private void kinds(PoolSettings.Builder settings) {
-		Map<String, KindSettings> merged = new TreeMap<>();
-		for (Layer layer : Lists.reverse(layers)) {
-			layer.properties().kinds().forEach((name, own) -> {
-				KindSettings under = merged.getOrDefault(KindSettings.id(name), KindSettings.NONE);
-				merged.put(KindSettings.id(name),
-						new KindSettings(requireNonNullElse(own.maxConcurrency(), under.maxConcurrency()),
-								(own.runTimeout() != null) ? own.runTimeout() : under.runTimeout(),
-								requireNonNullElse(own.paused(), under.paused())));
-			});
-		}
-		merged.forEach(settings::kind);
+	/** Puts in those of the given settings that depend on no other. */
+	static void overlay(PoolProperties own, PoolSettings.Builder settings) {
+		Optional.ofNullable(own.queueCapacity()).ifPresent(settings::queueCapacity);
+		Optional.ofNullable(own.threadNamePrefix()).ifPresent(settings::threadNamePrefix);
+		Optional.ofNullable(own.growth()).ifPresent(settings::growth);
+		Optional.ofNullable(own.rejectionWait()).ifPresent(settings::rejectionWait);
+		Optional.ofNullable(own.queueTimeout()).ifPresent(settings::queueTimeout);
+		Optional.ofNullable(own.runTimeout()).ifPresent(settings::runTimeout);
+		Optional.ofNullable(own.isolation()).ifPresent(settings::isolation);
+		own.kinds().forEach((name, kind) -> {
+			KindSettings was = settings.kind(name);
+			settings.kind(name,
+					new KindSettings(requireNonNullElse(kind.maxConcurrency(), was.maxConcurrency()),
+							(kind.runTimeout() != null) ? kind.runTimeout() : was.runTimeout(),
+							requireNonNullElse(kind.paused(), was.paused())));
+		});
+		PoolProperties.AlertProperties alerts = own.alerts();
+		Thresholds under = settings.alerts();
+		settings.alerts(new Thresholds(requireNonNullElse(alerts.queuePercent(), under.queuePercent()),
+				requireNonNullElse(alerts.busyFor(), under.busyFor()),
+				requireNonNullElse(alerts.stallAfter(), under.stallAfter()),
+				requireNonNullElse(alerts.slowFactor(), under.slowFactor()),
+				requireNonNullElse(alerts.failurePercent(), under.failurePercent()),
+				requireNonNullElse(alerts.tolerableBacklog(), under.tolerableBacklog())));
 	}
 
 	private void afterCommit(PoolSettings.Builder settings) {

@@ -32,13 +32,16 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  * @param runTimeout How long a task may run before it is interrupted. Zero is no limit.
  * @param isolation Whether to reserve threads and queue room for each kind of task.
  * @param kinds Limits for single kinds of task, by name.
+ * @param alerts When to raise alerts about this pool.
  */
-public record PoolProperties(@Range @Nullable Integer coreSize, @Range(min = 1) @Nullable Integer maxSize,
+public record PoolProperties(@Range @Nullable Integer coreSize,
+		@Range(min = 1, max = 1_000_000) @Nullable Integer maxSize,
 		@Range(max = PoolSettings.MAX_QUEUE_CAPACITY) @Nullable Integer queueCapacity, @Nullable Duration keepAlive,
 		@Nullable Boolean allowCoreThreadTimeout, @Nullable String threadNamePrefix, @Nullable Growth growth,
 		@Nullable Threads threads, @Nullable Policy rejection, @Nullable Duration rejectionWait,
 		@Nullable String rejectionHandler, @Nullable Boolean afterCommit, @Nullable Duration queueTimeout,
-		@Nullable Duration runTimeout, @Nullable Boolean isolation, @DefaultValue Map<String, KindProperties> kinds) {
+		@Nullable Duration runTimeout, @Nullable Boolean isolation, @DefaultValue Map<String, KindProperties> kinds,
+		@DefaultValue AlertProperties alerts) {
 
 	/**
 	 * The limits of one kind of task.
@@ -49,6 +52,26 @@ public record PoolProperties(@Range @Nullable Integer coreSize, @Range(min = 1) 
 	 */
 	public record KindProperties(@Range(min = 1) @Nullable Integer maxConcurrency, @Nullable Duration runTimeout,
 			@Nullable Boolean paused) {
+	}
+
+	/**
+	 * When to raise alerts about a pool.
+	 *
+	 * @param queuePercent How full a growing queue may be. By default 80.
+	 * @param busyFor How long every thread may be busy while tasks wait. By default 30s.
+	 * @param stallAfter How long no task may end while tasks wait. By default 5s.
+	 * @param slowFactor How many times its normal run time a kind may take. By default
+	 * 10.
+	 * @param failurePercent How many in a hundred of a kind's tasks may fail. By default
+	 * 10.
+	 * @param tolerableBacklog How long a peak the queue should absorb, for sizing advice.
+	 * By default 5s.
+	 */
+	public record AlertProperties(@Range(min = 1, max = 100) @Nullable Integer queuePercent,
+			@Range(min = 1000, max = 60_000) @Nullable Duration busyFor,
+			@Range(min = 1000, max = 60_000) @Nullable Duration stallAfter,
+			@Range(min = 4) @Nullable Integer slowFactor, @Range(min = 1, max = 100) @Nullable Integer failurePercent,
+			@Nullable Duration tolerableBacklog) {
 	}
 
 }

@@ -1,5 +1,6 @@
 package io.github.governedpool.autoconfigure.settings;
 
+import com.google.common.base.CharMatcher;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,6 +12,10 @@ import org.jspecify.annotations.Nullable;
  * @param mend what to do
  */
 public record Problem(String subject, @Nullable String origin, String fault, String mend) {
+
+	public String inOneLine() {
+		return CharMatcher.javaIsoControl().replaceFrom(subject + ": " + fault + ". " + mend + ".", '?');
+	}
 
 	@Override
 	public String toString() {

@@ -6,7 +6,7 @@ import java.lang.annotation.RetentionPolicy;
 import java.lang.annotation.Target;
 
 /**
- * The values that a number may have. On a duration, the minimum is in milliseconds.
+ * The values that a number may have. On a duration they are in milliseconds.
  */
 @Retention(RetentionPolicy.RUNTIME)
 @Target(ElementType.RECORD_COMPONENT)
@@ -14,6 +14,6 @@ import java.lang.annotation.Target;
 
 	int min() default 0;
 
-	int max() default 1_000_000;
+	int max() default Integer.MAX_VALUE;
 
 }

@@ -79,6 +79,10 @@ record RawSetting(String source, String key, List<String> words, String text, St
 				String.valueOf(property.getOrigin()), source instanceof SystemEnvironmentPropertySource);
 	}
 
+	RawSetting with(List<String> otherWords, String otherText) {
+		return new RawSetting(source, key, otherWords, otherText, origin, flat);
+	}
+
 	Problem problem(String fault, String mend) {
 		return new Problem(key, origin, fault, mend);
 	}

@@ -5,14 +5,19 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 import com.google.common.collect.Comparators;
+import com.google.common.collect.Sets;
 import io.github.governedpool.autoconfigure.settings.Layers.Layer;
+import io.github.governedpool.internal.alert.ChannelSettings;
 import io.github.governedpool.internal.pool.BulkheadSettings;
 import io.github.governedpool.internal.pool.PoolSettings;
 
@@ -42,6 +47,8 @@ public final class Settings {
 
 	private final List<BulkheadSettings> bulkheads = new ArrayList<>();
 
+	private final List<ChannelSettings> channels = new ArrayList<>();
+
 	private final boolean defaultPoolDeclared;
 
 	private final Duration shutdownTimeout;
@@ -70,6 +77,9 @@ public final class Settings {
 			.stream()
 			.filter((name) -> isUsable("governed.bulkheads", name))
 			.forEach(this::addBulkhead);
+		reader.namesUnder("alerts.channels")
+			.forEach((name) -> Channels.resolve(name, properties.alerts().channels().get(name), this, problems)
+				.ifPresent(channels::add));
 		bootAcceptsLateTasks = DefaultPool.acceptsLateTasks(environment);
 		defaultPoolDeclared = declared.stream().anyMatch(Settings::isDefault);
 		shutdownTimeout = requireNonNullElse(properties.shutdownTimeout(),
@@ -80,7 +90,8 @@ public final class Settings {
 		GovernedProperties.Bulkhead own = properties.bulkheads().get(name);
 		String key = "governed.bulkheads." + name;
 		if (own != null && own.maxConcurrency() != null) {
-			bulkheads.add(new BulkheadSettings(name, own.maxConcurrency(), own.maxWait()));
+			bulkheads.add(
+					new BulkheadSettings(name, own.maxConcurrency(), requireNonNullElse(own.maxWait(), Duration.ZERO)));
 		}
 		else if (reader.originOf(key + ".max-concurrency") == null) {
 			problems.add(problem(key, "It has no limit", "Set " + key + ".max-concurrency"));
@@ -138,6 +149,30 @@ public final class Settings {
 
 	public List<BulkheadSettings> bulkheads() {
 		return List.copyOf(bulkheads);
+	}
+
+	public List<ChannelSettings> channels() {
+		return List.copyOf(channels);
+	}
+
+	/**
+	 * Returns the keys, other than the settings of pools and bulkheads that both have, in
+	 * which these differ from others.
+	 */
+	public List<String> differencesNeedingRestart(Settings other) {
+		Stream<String> whole = Stream.of("pools", "bulkheads")
+			.flatMap((group) -> Sets
+				.symmetricDifference(Set.copyOf(reader.namesUnder(group)), Set.copyOf(other.reader.namesUnder(group)))
+				.stream()
+				.filter((name) -> !isDefault(name))
+				.map((name) -> "governed." + group + "." + name));
+		Map<String, String> mine = reader.texts();
+		Map<String, String> theirs = other.reader.texts();
+		Stream<String> single = Sets.union(mine.keySet(), theirs.keySet())
+			.stream()
+			.filter((key) -> !key.matches("governed\\.(pools|defaults|bulkheads)\\..*")
+					&& !Objects.equals(mine.get(key), theirs.get(key)));
+		return Stream.concat(whole, single).sorted().toList();
 	}
 
 	public boolean isDefaultPoolDeclared() {

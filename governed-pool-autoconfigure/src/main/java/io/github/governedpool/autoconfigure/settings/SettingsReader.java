@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 import io.github.governedpool.internal.pool.PoolSettings;
 import org.jspecify.annotations.Nullable;
@@ -42,7 +43,19 @@ final class SettingsReader {
 
 	SettingsReader(List<RawSetting> settings, List<Problem> problems) {
 		this.problems = problems;
-		settings.forEach(this::read);
+		joinLists(settings.stream().distinct().toList()).forEach(this::read);
+	}
+
+	/** Recipients may be a YAML list, which reaches us as one key per element. */
+	private static List<RawSetting> joinLists(List<RawSetting> settings) {
+		Map<Object, RawSetting> joined = new LinkedHashMap<>();
+		for (RawSetting raw : settings) {
+			boolean element = raw.key().matches(".*\\.to\\[\\d+]");
+			List<String> words = raw.words().subList(0, raw.words().size() - (element ? 1 : 0));
+			joined.merge(element ? List.of(raw.source(), words) : raw, raw.with(words, raw.text()),
+					(first, next) -> first.with(words, first.text() + "," + next.text()));
+		}
+		return List.copyOf(joined.values());
 	}
 
 	private void read(RawSetting raw) {
@@ -137,6 +150,13 @@ final class SettingsReader {
 			.map((spelling) -> spelling.getValue().text())
 			.sorted()
 			.toList();
+	}
+
+	/** Returns the text of each key, secrets included. */
+	Map<String, String> texts() {
+		return entries.values()
+			.stream()
+			.collect(Collectors.toMap((entry) -> entry.key().toString(), (entry) -> entry.raw().text()));
 	}
 
 	/** Returns where a setting or a chosen name was written. */

@@ -50,7 +50,7 @@ final class Values {
 					"Define that property, or give it a default as in ${name:default}");
 		}
 		if (type == Duration.class) {
-			return duration(text, Duration.ofMillis((range != null) ? range.min() : 0));
+			return duration(text, range);
 		}
 		if (type == DataSize.class) {
 			return size(text);
@@ -75,10 +75,11 @@ final class Values {
 				.map((constant) -> CaseFormat.UPPER_UNDERSCORE.to(CaseFormat.LOWER_HYPHEN, constant.toString()))
 				.collect(Collectors.joining(", ", "one of ", ""));
 		}
-		return (range != null) ? "a whole number from " + range.min() + " to " + range.max() : "true or false";
+		return (range != null) ? "a whole number from " + range.min()
+				+ ((range.max() < Integer.MAX_VALUE) ? " to " + range.max() : " up") : "true or false";
 	}
 
-	private static Duration duration(String text, Duration shortest) throws Unreadable {
+	private static Duration duration(String text, @Nullable Range range) throws Unreadable {
 		if (!text.equals("0") && text.matches("\\d+(\\.\\d+)?")) {
 			throw new Unreadable(text + " has no unit, and could mean seconds or milliseconds",
 					"Write " + text + "s or " + text + "ms");
@@ -87,9 +88,11 @@ final class Values {
 			.filter((read) -> !read.isNegative() && read.compareTo(LONGEST) <= 0)
 			.orElseThrow(() -> new Unreadable("'" + text + "' is not a duration from zero to ten years",
 					"Write a number and a unit, such as 500ms, 30s or 2m"));
-		if (duration.compareTo(shortest) < 0) {
-			throw new Unreadable(text + " is too short",
-					"Use at least " + shortest.toMillis() + "ms, or remove the key");
+		if (range != null && duration.toMillis() < range.min()) {
+			throw new Unreadable(text + " is too short", "Use at least " + Knob.text(Duration.ofMillis(range.min())));
+		}
+		if (range != null && duration.toMillis() > range.max()) {
+			throw new Unreadable(text + " is too long", "Use at most " + Knob.text(Duration.ofMillis(range.max())));
 		}
 		return duration;
 	}

@@ -1,120 +1,207 @@
 package io.github.governedpool.internal.alert;
 
-import java.time.Clock;
 import java.time.Duration;
-import java.util.concurrent.ExecutorService;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executors;
-import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ThreadFactory;
-import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Consumer;
 
-import com.google.common.util.concurrent.Uninterruptibles;
-import io.github.governedpool.GovernedPools;
+import com.google.common.collect.ArrayListMultimap;
+import com.google.common.collect.EvictingQueue;
+import com.google.common.collect.ListMultimap;
+import com.google.common.collect.Lists;
+import com.google.common.collect.Queues;
+import io.github.governedpool.Bulkhead;
 import io.github.governedpool.PoolAlert;
+import io.github.governedpool.internal.advice.Diagnosis;
+import io.github.governedpool.internal.advice.Watch;
+import io.github.governedpool.internal.pool.Pool;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 import org.springframework.scheduling.support.TaskUtils;
 
+import static java.util.Objects.requireNonNull;
+
 /**
- * Watches the pools from one thread, which logs each alert, and publishes from another,
- * so that a listener that hangs holds back no log line. This object's monitor guards the
- * rule.
+ * Looks at the pools twice a second from one thread, which logs each alert and hands it
+ * to the {@link Deliveries}. This object's monitor guards the incidents.
  */
 public final class Alerts implements AutoCloseable {
 
 	private static final Logger logger = LoggerFactory.getLogger(Alerts.class);
 
-	private static final long PERIOD_MILLIS = 200;
+	private static final int RECENT = 50;
 
-	private static final int BACKLOG = 1000;
+	private static final Set<PoolAlert.Type> DIAGNOSED = EnumSet.of(PoolAlert.Type.REJECTION,
+			PoolAlert.Type.QUEUE_FILLING, PoolAlert.Type.ALL_THREADS_BUSY, PoolAlert.Type.STALL,
+			PoolAlert.Type.SLOW_KIND, PoolAlert.Type.TIMEOUTS);
 
-	private final GovernedPools pools;
+	private final List<Watch> watches;
 
-	private final RejectionRule rejections;
+	private final List<Bulkhead> bulkheads;
 
-	private final Repeats repeats;
+	private final Duration quietPeriod;
 
-	private final Consumer<PoolAlert> listeners;
+	private final Deliveries deliveries;
 
-	private final Clock clock;
+	private final ScheduledExecutorService timer;
 
-	private final ScheduledExecutorService watcher;
+	private final Map<String, Subject> subjects = new HashMap<>();
 
-	private final ExecutorService publisher;
+	/** What other threads have reported since the last look, merged by pool and type. */
+	private final Map<List<Object>, Reported> reported = new ConcurrentHashMap<>();
 
-	public Alerts(GovernedPools pools, Duration quietPeriod, Consumer<PoolAlert> listeners, Clock clock,
+	private final Map<String, List<Trouble>> troubles = new ConcurrentHashMap<>();
+
+	private final Queue<PoolAlert> recent = Queues.synchronizedQueue(EvictingQueue.create(RECENT));
+
+	public Alerts(List<Watch> watches, List<Bulkhead> bulkheads, Duration quietPeriod, Deliveries deliveries,
 			ThreadFactory threads) {
-		this.pools = pools;
-		this.rejections = new RejectionRule(quietPeriod);
-		this.repeats = new Repeats(quietPeriod);
-		this.listeners = listeners;
-		this.clock = clock;
-		this.watcher = Executors.newSingleThreadScheduledExecutor(threads);
-		this.publisher = new ThreadPoolExecutor(1, 1, 0, TimeUnit.SECONDS, new LinkedBlockingQueue<>(BACKLOG), threads,
-				Alerts::skipped);
+		this.watches = watches;
+		this.bulkheads = bulkheads;
+		this.quietPeriod = quietPeriod;
+		this.deliveries = deliveries;
+		this.timer = Executors.newSingleThreadScheduledExecutor(threads);
 	}
 
 	@SuppressWarnings("FutureReturnValueIgnored")
 	public void start() {
-		watcher.scheduleWithFixedDelay(TaskUtils.decorateTaskWithErrorHandler(() -> look(false), null, true),
-				PERIOD_MILLIS, PERIOD_MILLIS, TimeUnit.MILLISECONDS);
+		long period = Watch.PERIOD.toMillis();
+		timer.scheduleWithFixedDelay(TaskUtils.decorateTaskWithErrorHandler(() -> look(false), null, true), period,
+				period, TimeUnit.MILLISECONDS);
 	}
 
 	/**
-	 * Has an alert sent soon, or merged with others of its type and pool. Never blocks
-	 * for long.
+	 * Reports an event that no pool's figures show. Never blocks for long.
+	 * @param pool empty for the store
 	 */
-	public void raise(PoolAlert alert) {
-		repeats.add(alert);
+	public void report(String pool, PoolAlert.Type type, String message) {
+		reported.merge(List.of(pool, type), new Reported(pool, type, message, 1),
+				(older, newer) -> new Reported(pool, type, message, older.count() + 1));
+	}
+
+	/** Sends word of a change at once. Each is news, so none is merged. */
+	public void announce(String pool, String message) {
+		boolean drill = isAnyDrillRunning();
+		send(new PoolAlert(pool, PoolAlert.Type.SETTING_CHANGED, (drill ? "[DRILL] " : "") + message, 1, Instant.now(),
+				drill));
+	}
+
+	/** Returns the latest alerts, newest first. */
+	public List<PoolAlert> recent() {
+		return Lists.reverse(List.of(recent.toArray(PoolAlert[]::new)));
+	}
+
+	/** Returns what is wrong with a pool now, whether or not it was held back. */
+	public List<Trouble> troubleIn(String pool) {
+		return troubles.getOrDefault(pool, List.of());
 	}
 
 	/**
-	 * Raises what was being held back, and gives listeners a moment to hear it while
+	 * Raises what was being held back, and gives channels a moment to deliver it while
 	 * their beans still work.
 	 */
 	public void flush() {
+		timer.shutdown();
 		look(true);
-		publisher.shutdown();
-		if (!Uninterruptibles.awaitTerminationUninterruptibly(publisher, Duration.ofMillis(500))) {
-			logger.warn("A PoolAlert listener is still busy; shutdown goes on without it");
-		}
+		deliveries.close();
 	}
 
 	@Override
 	public void close() {
-		watcher.shutdownNow();
-		publisher.shutdownNow();
-		look(true);
+		flush();
 	}
 
 	private synchronized void look(boolean last) {
-		pools.snapshots().forEach((pool) -> rejections.check(pool, clock.instant(), last).forEach(this::send));
-		repeats.due(clock.instant(), last).forEach(this::send);
+		boolean drill = isAnyDrillRunning();
+		ListMultimap<String, Finding> others = takeReported();
+		// All are sampled first, because a diagnosis takes a while.
+		watches.forEach((watch) -> watch.look(Instant.now()));
+		for (Watch watch : watches) {
+			Pool pool = watch.pool();
+			Subject subject = subject(pool.name(), "Pool '" + pool.name() + "'");
+			List<Finding> findings = new ArrayList<>(Conditions.in(watch.window(), pool.settings()));
+			findings.addAll(subject.events().in(pool.snapshot()));
+			troubles.put(pool.name(),
+					findings.stream()
+						.filter((finding) -> !finding.subject().equals(Events.PAUSED))
+						.map((finding) -> new Trouble(finding.type(), finding.text().apply(finding.occurrences())))
+						.toList());
+			findings.addAll(others.get(pool.name()));
+			subject.incident()
+				.update(findings, new Incident.Look(Instant.now(), last, drill, (finding) -> diagnose(watch, finding)))
+				.forEach(this::send);
+		}
+		Incident.Look plain = new Incident.Look(Instant.now(), last, drill, (finding) -> Optional.empty());
+		for (Bulkhead bulkhead : bulkheads) {
+			Bulkhead.Snapshot snapshot = bulkhead.snapshot();
+			Subject subject = subject(snapshot.name(), "Bulkhead '" + snapshot.name() + "'");
+			subject.incident().update(subject.events().in(snapshot), plain).forEach(this::send);
+		}
+		subject("", "The task store").incident().update(others.get(""), plain).forEach(this::send);
+	}
+
+	private ListMultimap<String, Finding> takeReported() {
+		ListMultimap<String, Finding> findings = ArrayListMultimap.create();
+		for (List<Object> key : List.copyOf(reported.keySet())) {
+			Reported event = requireNonNull(reported.remove(key));
+			String pool = watches.stream().anyMatch((watch) -> watch.pool().name().equals(event.pool())) ? event.pool()
+					: "";
+			findings.put(pool, new Finding(event.type(), "", event.count(),
+					(count) -> event.message() + ((count > 1) ? " (the latest of " + count + ")." : ".")));
+		}
+		return findings;
+	}
+
+	private static Optional<Diagnosis.Holder> diagnose(Watch watch, Finding finding) {
+		if (!DIAGNOSED.contains(finding.type()) || finding.subject().equals(Events.PAUSED)) {
+			return Optional.empty();
+		}
+		return (finding.type() == PoolAlert.Type.SLOW_KIND) ? watch.diagnosis().of(finding.subject())
+				: watch.diagnosis().holders().stream().findFirst();
+	}
+
+	private boolean isAnyDrillRunning() {
+		return watches.stream()
+			.flatMap((watch) -> watch.pool().allKinds().stream())
+			.anyMatch((kind) -> kind.drill().isPresent());
+	}
+
+	private Subject subject(String name, String title) {
+		return subjects.computeIfAbsent(name,
+				(unseen) -> new Subject(new Events(), new Incident(name, title, quietPeriod)));
 	}
 
 	private void send(PoolAlert alert) {
-		logger.warn("{}", alert.message());
-		publisher.execute(() -> publish(alert));
+		if (alert.type() == PoolAlert.Type.RECOVERY || alert.type() == PoolAlert.Type.SETTING_CHANGED) {
+			logger.info("{}", alert.message());
+		}
+		else {
+			logger.warn("{}", alert.message());
+		}
+		recent.add(alert);
+		deliveries.offer(alert);
 	}
 
-	private void publish(PoolAlert alert) {
-		try {
-			listeners.accept(alert);
-		}
-		catch (RuntimeException ex) {
-			logger.error("A listener failed on an alert about pool '{}'", alert.pool(), ex);
-		}
+	/** One thing that is wrong now. */
+	public record Trouble(PoolAlert.Type type, String message) {
 	}
 
-	private static void skipped(Runnable alert, ThreadPoolExecutor publisher) {
-		if (!publisher.isShutdown()) {
-			logger.warn("That alert was not published: a PoolAlert listener is stuck, and {} others are waiting",
-					BACKLOG);
-		}
+	private record Subject(Events events, Incident incident) {
+	}
+
+	private record Reported(String pool, PoolAlert.Type type, String message, long count) {
 	}
 
 }

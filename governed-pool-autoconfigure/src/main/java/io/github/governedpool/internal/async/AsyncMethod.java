@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
+import io.github.governedpool.Replayable;
 import io.github.governedpool.TaskKind;
 
 import org.springframework.aop.support.AopUtils;
@@ -60,6 +61,14 @@ public record AsyncMethod(Class<?> owner, Method method, String executor) {
 	/** Returns a name such as {@code Notifier.send}. */
 	static String nameOf(Class<?> owner, Method method) {
 		return ClassUtils.getShortName(ClassUtils.getUserClass(owner)) + "." + method.getName();
+	}
+
+	/** Returns the kind of its tasks. */
+	public String kind() {
+		return declaredKind(owner, method)
+			.or(() -> Optional.ofNullable(AnnotatedElementUtils.findMergedAnnotation(method, Replayable.class))
+				.map(Replayable::value))
+			.orElse(name());
 	}
 
 	public String name() {

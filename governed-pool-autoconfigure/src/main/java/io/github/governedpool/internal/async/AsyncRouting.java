@@ -71,7 +71,7 @@ public final class AsyncRouting {
 	}
 
 	/** Returns the executor that Spring would choose for a method. */
-	Executor executorOf(AsyncMethod method) {
+	public Executor executorOf(AsyncMethod method) {
 		String name = new EmbeddedValueResolver(beans).resolveStringValue(method.executor());
 		return StringUtils.hasLength(name) ? BeanFactoryAnnotationUtils.qualifiedBeanOfType(beans, Executor.class, name)
 				: bare.get();

@@ -138,10 +138,8 @@ public final class ReplayableMethods {
 		List<Type> parameters = Arrays.stream(method.getGenericParameterTypes())
 			.map((type) -> GenericTypeResolver.resolveType(type, async.owner()))
 			.toList();
-		return new Declaration(annotation.value(),
-				AsyncMethod.declaredKind(async.owner(), method).orElse(annotation.value()),
-				async.owner().getName() + "." + method.getName(), parameters, annotation.writeAhead(),
-				SingletonSupplier.of(() -> poolOf(async)),
+		return new Declaration(annotation.value(), async.kind(), async.owner().getName() + "." + method.getName(),
+				parameters, annotation.writeAhead(), SingletonSupplier.of(() -> poolOf(async)),
 				(arguments) -> run(beanName, method, annotation.value(), arguments));
 	}
 

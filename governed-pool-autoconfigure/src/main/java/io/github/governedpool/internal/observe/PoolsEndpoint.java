@@ -2,9 +2,6 @@ package io.github.governedpool.internal.observe;
 
 import java.util.Map;
 
-import com.google.common.collect.ImmutableMap;
-import io.github.governedpool.Bulkhead;
-import io.github.governedpool.GovernedPools;
 import org.jspecify.annotations.Nullable;
 
 import org.springframework.boot.actuate.endpoint.Access;
@@ -13,26 +10,26 @@ import org.springframework.boot.actuate.endpoint.annotation.Endpoint;
 import org.springframework.boot.actuate.endpoint.annotation.ReadOperation;
 import org.springframework.boot.actuate.endpoint.annotation.Selector;
 
-/** {@code /actuator/governedpools}. */
-@Endpoint(id = "governedpools", defaultAccess = Access.READ_ONLY)
+/** {@code /actuator/governedpools}. {@link TuningEndpoint} adds what changes things. */
+@Endpoint(id = PoolsEndpoint.ID, defaultAccess = Access.READ_ONLY)
 public class PoolsEndpoint {
 
-	private final GovernedPools pools;
+	static final String ID = "governedpools";
 
-	public PoolsEndpoint(GovernedPools pools) {
-		this.pools = pools;
+	private final Overview overview;
+
+	public PoolsEndpoint(Overview overview) {
+		this.overview = overview;
 	}
 
 	@ReadOperation
 	public Map<String, Object> pools() {
-		return OperationResponseBody
-			.of(ImmutableMap.of("pools", pools.snapshots().stream().map(PoolViews::full).toList(), "bulkheads",
-					pools.bulkheads().stream().map(Bulkhead::snapshot).map(PoolViews::bulkhead).toList()));
+		return OperationResponseBody.of(overview.all());
 	}
 
 	@ReadOperation
 	public @Nullable Map<String, Object> pool(@Selector String pool) {
-		return pools.snapshot(pool).map(PoolViews::full).map(OperationResponseBody::of).orElse(null);
+		return overview.find(pool).map(overview::inDepth).map(OperationResponseBody::of).orElse(null);
 	}
 
 }

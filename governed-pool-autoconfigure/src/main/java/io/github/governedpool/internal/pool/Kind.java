@@ -1,7 +1,10 @@
 package io.github.governedpool.internal.pool;
 
+import java.util.Optional;
+
 import io.github.governedpool.PoolSnapshot;
 import io.github.governedpool.TaskCounts;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One kind of task in one pool, and its ledger. Every method that writes moves one task
@@ -25,6 +28,8 @@ public final class Kind {
 	private final Histogram waits = new Histogram();
 
 	private final Histogram runs = new Histogram();
+
+	private volatile @Nullable Drill drill;
 
 	Kind(String name) {
 		this.name = name;
@@ -56,6 +61,24 @@ public final class Kind {
 
 	public Histogram runs() {
 		return runs;
+	}
+
+	/** Returns the drill that is running. */
+	public Optional<Drill> drill() {
+		return Optional.ofNullable(drill).filter((current) -> !current.remaining().isZero());
+	}
+
+	/** Ends any drill, and starts this one. */
+	public void drill(@Nullable Drill next) {
+		drill().ifPresent(Drill::stop);
+		drill = next;
+	}
+
+	void sufferDrill(Task task) throws InterruptedException {
+		Drill current = drill;
+		if (current != null) {
+			current.strike(task);
+		}
 	}
 
 	/** Moves a task to its next state, and to the column that goes with it. */

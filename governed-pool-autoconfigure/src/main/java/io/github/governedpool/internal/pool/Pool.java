@@ -1,8 +1,10 @@
 package io.github.governedpool.internal.pool;
 
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 
 import com.google.common.collect.ImmutableMultiset;
 import com.google.common.collect.Multiset;
@@ -321,6 +323,20 @@ public final class Pool {
 				.reduce(TaskCounts.NONE, TaskCounts::plus);
 			return new PoolSnapshot(name(), settings().coreSize(), settings().maxSize(), settings().queueCapacity(),
 					state.workers.size(), state.workers.largest(), total, byKind, state.rejections.snapshot());
+		});
+	}
+
+	public Inspection inspect() {
+		return state.read(() -> {
+			long now = state.now();
+			List<Inspection.Running> running = state.workers.runningTasks()
+				.map((task) -> new Inspection.Running(task.kind.name(), requireNonNull(task.runner),
+						(now - task.since) / 1e9))
+				.toList();
+			Map<String, Double> normal = kinds.all()
+				.stream()
+				.collect(Collectors.toMap(Kind::name, (kind) -> kind.lane.traffic.normalSeconds()));
+			return new Inspection(snapshot(), running, normal, state.workers.threads());
 		});
 	}
 

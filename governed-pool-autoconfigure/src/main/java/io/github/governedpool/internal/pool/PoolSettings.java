@@ -17,7 +17,7 @@ import static com.google.common.base.Preconditions.checkArgument;
 public record PoolSettings(String name, int coreSize, int maxSize, int queueCapacity, Duration keepAlive,
 		boolean allowCoreThreadTimeout, String threadNamePrefix, Growth growth, Threads threads, Policy rejection,
 		Duration rejectionWait, @Nullable String rejectionHandler, boolean afterCommit, Duration queueTimeout,
-		Duration runTimeout, boolean isolation, Map<String, KindSettings> kinds) {
+		Duration runTimeout, boolean isolation, Map<String, KindSettings> kinds, Thresholds alerts) {
 
 	public static final int MAX_QUEUE_CAPACITY = 10_000_000;
 
@@ -38,7 +38,7 @@ public record PoolSettings(String name, int coreSize, int maxSize, int queueCapa
 	public static Builder named(String name) {
 		return new Builder(new PoolSettings(name, 8, 8, 1000, Duration.ofSeconds(60), false, name + "-",
 				Growth.QUEUE_FIRST, Threads.POOLED, Policy.ABORT, Duration.ofSeconds(1), null, false, Duration.ZERO,
-				Duration.ZERO, true, Map.of()));
+				Duration.ZERO, true, Map.of(), Thresholds.DEFAULT));
 	}
 
 	/**
@@ -183,6 +183,8 @@ public record PoolSettings(String name, int coreSize, int maxSize, int queueCapa
 
 		private Map<String, KindSettings> kinds;
 
+		private Thresholds alerts;
+
 		private Builder(PoolSettings from) {
 			name = from.name;
 			coreSize = from.coreSize;
@@ -201,6 +203,7 @@ public record PoolSettings(String name, int coreSize, int maxSize, int queueCapa
 			runTimeout = from.runTimeout;
 			isolation = from.isolation;
 			kinds = from.kinds;
+			alerts = from.alerts;
 
 		}
 
@@ -287,10 +290,23 @@ public record PoolSettings(String name, int coreSize, int maxSize, int queueCapa
 			return this;
 		}
 
+		public KindSettings kind(String kind) {
+			return kinds.getOrDefault(KindSettings.id(kind), KindSettings.NONE);
+		}
+
+		public Builder alerts(Thresholds value) {
+			alerts = value;
+			return this;
+		}
+
+		public Thresholds alerts() {
+			return alerts;
+		}
+
 		public PoolSettings build() {
 			return new PoolSettings(name, coreSize, maxSize, queueCapacity, keepAlive, allowCoreThreadTimeout,
 					threadNamePrefix, growth, threads, rejection, rejectionWait, rejectionHandler, afterCommit,
-					queueTimeout, runTimeout, isolation, kinds);
+					queueTimeout, runTimeout, isolation, kinds, alerts);
 		}
 
 	}

@@ -78,6 +78,10 @@ public final class SemaphoreBulkhead implements Bulkhead {
 		configure(new BulkheadSettings(name, changed, maxWait));
 	}
 
+	public synchronized BulkheadSettings settings() {
+		return new BulkheadSettings(name, maxConcurrency, maxWait);
+	}
+
 	public synchronized void configure(BulkheadSettings settings) {
 		permits.add(settings.maxConcurrency() - maxConcurrency);
 		maxConcurrency = settings.maxConcurrency();

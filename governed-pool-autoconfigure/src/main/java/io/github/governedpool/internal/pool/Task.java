@@ -185,6 +185,7 @@ final class Task implements Runnable {
 		ran = true;
 		failure = null;
 		try {
+			kind.sufferDrill(this);
 			if (future != null) {
 				future.compute(work);
 			}

@@ -27,7 +27,7 @@ final class Traffic {
 	private static final int MATURE = 100;
 
 	/** A batch this many times slower than usual is a stall. */
-	static final double STALL_FACTOR = 4;
+	private static final double STALL_FACTOR = 4;
 
 	/** A stall that lasts this long is how things are now. */
 	private static final double NEW_NORMAL_SECONDS = 600;
@@ -126,11 +126,6 @@ final class Traffic {
 	/** Returns the healthy run time, or NaN if too few tasks have finished. */
 	double normalSeconds() {
 		return normalSeconds;
-	}
-
-	/** Returns the run time of the last batch, healthy or not. */
-	double recentSeconds() {
-		return recentSeconds;
 	}
 
 }

@@ -3,6 +3,7 @@ package io.github.governedpool.internal.pool;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -52,6 +53,10 @@ final class Workers implements Crew {
 
 	Stream<Task> runningTasks() {
 		return all.values().stream().flatMap(Worker::running);
+	}
+
+	List<Thread> threads() {
+		return List.copyOf(all.keySet());
 	}
 
 	/** Returns the worker that is asking, if it is one. */

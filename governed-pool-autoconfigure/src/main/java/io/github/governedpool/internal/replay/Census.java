@@ -1,11 +1,9 @@
 package io.github.governedpool.internal.replay;
 
-import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
-import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 import io.github.governedpool.PoolAlert;
@@ -32,13 +30,13 @@ public final class Census {
 
 	private final AtomicLong netAdded = new AtomicLong();
 
-	private final Consumer<PoolAlert> alerts;
+	private final Reporter alerts;
 
 	private volatile Count last = new Count(List.of(), 0, System.nanoTime());
 
 	private volatile @Nullable String trouble;
 
-	Census(Consumer<PoolAlert> alerts) {
+	Census(Reporter alerts) {
 		this.alerts = alerts;
 	}
 
@@ -87,10 +85,8 @@ public final class Census {
 
 	void died(StoredTask task) {
 		record(Event.DIED, 1);
-		alerts.accept(new PoolAlert(
-				task.pool(), PoolAlert.Type.DEAD_TASK, "Task " + task + " is dead after " + task.attempts()
-						+ " attempts: " + task.lastError() + ". Retry or delete it at /actuator/governedtasks",
-				1, Instant.now()));
+		alerts.report(task.pool(), PoolAlert.Type.DEAD_TASK, "Task " + task + " is dead after " + task.attempts()
+				+ " attempts: " + task.lastError() + ". Retry or delete it at /actuator/governedtasks");
 	}
 
 	void troubled(Throwable failure) {
@@ -98,11 +94,19 @@ public final class Census {
 				? String.valueOf(failure.getMessage()).replaceAll("\\s+", " ")
 				: "The task store failed: " + Rows.describe(failure);
 		trouble = message;
-		alerts.accept(new PoolAlert("", PoolAlert.Type.STORE_TROUBLE, message, 1, Instant.now()));
+		alerts.report("", PoolAlert.Type.STORE_TROUBLE, message);
 	}
 
 	void healthy() {
 		trouble = null;
+	}
+
+	/** Where alerts go. */
+	@FunctionalInterface
+	public interface Reporter {
+
+		void report(String pool, PoolAlert.Type type, String message);
+
 	}
 
 	/** What this instance counts. */

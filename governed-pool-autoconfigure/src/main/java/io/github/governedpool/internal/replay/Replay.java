@@ -3,11 +3,9 @@ package io.github.governedpool.internal.replay;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.ThreadFactory;
-import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 import com.google.common.util.concurrent.Runnables;
-import io.github.governedpool.PoolAlert;
 import io.github.governedpool.ReplayableTask;
 import io.github.governedpool.internal.pool.CustodyDesk;
 import io.github.governedpool.internal.pool.Transactions;
@@ -39,7 +37,7 @@ public final class Replay implements AutoCloseable {
 	private volatile boolean handedBack;
 
 	public Replay(Supplier<TaskStore> stores, Catalog catalog, Rows rows, ReplaySettings settings,
-			Consumer<PoolAlert> alerts, ThreadFactory threads) {
+			Census.Reporter alerts, ThreadFactory threads) {
 		this.stores = stores;
 		this.catalog = catalog;
 		this.rows = rows;

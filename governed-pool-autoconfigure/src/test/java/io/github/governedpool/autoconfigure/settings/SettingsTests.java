@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.stream.Stream;
 
 import com.jayway.jsonpath.JsonPath;
+import io.github.governedpool.internal.alert.ChannelSettings;
 import io.github.governedpool.internal.pool.PoolSettings;
 import io.github.governedpool.internal.pool.PoolSettings.Growth;
 import io.github.governedpool.internal.pool.PoolSettings.Policy;
@@ -166,6 +167,14 @@ class SettingsTests {
 			.containsPattern("Origin: .*application.yml.* - 2:\\d+");
 	}
 
+	@ParameterizedTest
+	@ValueSource(strings = { "[a@example.com, b@example.com]", "'a@example.com; b@example.com'" })
+	void recipientsMayBeAListOrText(String to) {
+		assertThat(yaml("governed.alerts.channels.ops: {type: email, to: " + to + "}").channels()).singleElement()
+			.extracting(ChannelSettings::to)
+			.isEqualTo(List.of("a@example.com", "b@example.com"));
+	}
+
 	@Test
 	void virtualThreadsAreRefusedBeforeJava21() {
 		assertThat(yaml("governed.pools.a.threads: virtual").problems())
@@ -214,7 +223,8 @@ class SettingsTests {
 		String metadata = Files.readString(Path.of("target/classes/META-INF/spring-configuration-metadata.json"));
 		assertThat(JsonPath.<List<String>>read(metadata,
 				"$.properties[?(@.description && @.name =~ /governed.defaults.*/)].name"))
-			.hasSameSizeAs(PoolProperties.class.getRecordComponents());
+			.hasSize(PoolProperties.class.getRecordComponents().length - 1
+					+ PoolProperties.AlertProperties.class.getRecordComponents().length);
 		assertThat(JsonPath.<List<String>>read(metadata, "$.properties[?(@.name == 'governed.pools')].type"))
 			.singleElement()
 			.asString()

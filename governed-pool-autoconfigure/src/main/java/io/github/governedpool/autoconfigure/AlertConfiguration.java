@@ -1,0 +1,122 @@
+package io.github.governedpool.autoconfigure;
+
+import java.util.List;
+
+import io.github.governedpool.AlertChannel;
+import io.github.governedpool.autoconfigure.settings.InvalidSettingsException;
+import io.github.governedpool.autoconfigure.settings.Settings;
+import io.github.governedpool.internal.advice.Sampler;
+import io.github.governedpool.internal.advice.Watch;
+import io.github.governedpool.internal.alert.Alerts;
+import io.github.governedpool.internal.alert.ChannelSettings;
+import io.github.governedpool.internal.alert.ChatChannel;
+import io.github.governedpool.internal.alert.Deliveries;
+import io.github.governedpool.internal.alert.EmailChannel;
+import io.github.governedpool.internal.async.AsyncRouting;
+import io.github.governedpool.internal.observe.AlertMeters;
+import io.github.governedpool.internal.pool.ThreadSource;
+import io.micrometer.core.instrument.MeterRegistry;
+
+import org.springframework.beans.factory.BeanFactory;
+import org.springframework.beans.factory.NoSuchBeanDefinitionException;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.beans.factory.SmartInitializingSingleton;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.boot.autoconfigure.AutoConfigurationPackages;
+import org.springframework.context.ApplicationContext;
+import org.springframework.context.ApplicationEvent;
+import org.springframework.context.ApplicationListener;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.Lazy;
+import org.springframework.core.env.ConfigurableEnvironment;
+import org.springframework.core.env.Environment;
+
+/** Watching the pools, telling the operator, and letting them act. */
+@Configuration(proxyBeanMethods = false)
+class AlertConfiguration {
+
+	/**
+	 * Published by every config server that Spring Cloud supports. Known by name, so that
+	 * it need not be on the class path.
+	 */
+	private static final String REFRESH_EVENT = "org.springframework.cloud.context.environment.EnvironmentChangeEvent";
+
+	@Bean
+	Watches governedWatches(PoolRegistry pools, BeanFactory beans) {
+		Sampler sampler = new Sampler(
+				AutoConfigurationPackages.has(beans) ? AutoConfigurationPackages.get(beans) : List.of());
+		return new Watches(pools.pools().stream().map((pool) -> new Watch(pool, sampler)).toList());
+	}
+
+	@Bean
+	Deliveries governedDeliveries(ApplicationContext context, ThreadSource threads) {
+		Deliveries deliveries = new Deliveries(threads.daemons("alerts"));
+		deliveries.addUnretried("listeners", context::publishEvent);
+		return deliveries;
+	}
+
+	@Bean
+	Alerts governedAlerts(Watches watches, PoolRegistry pools, Settings settings, Deliveries deliveries,
+			ThreadSource threads) {
+		return new Alerts(watches.all(), pools.bulkheads(), settings.properties().alerts().quietPeriod(), deliveries,
+				threads.daemons("monitor"));
+	}
+
+	/**
+	 * Channels are looked up last, so that one may use a pool or a replayable task
+	 * itself.
+	 */
+	@Bean
+	@Lazy(false)
+	SmartInitializingSingleton governedChannelInstaller(Deliveries deliveries, Settings settings,
+			ApplicationContext context) {
+		return () -> {
+			String application = context.getEnvironment().getProperty("spring.application.name", "application");
+			context.getBeansOfType(AlertChannel.class).forEach(deliveries::add);
+			settings.channels()
+				.forEach((channel) -> deliveries.add(channel.name(), (channel.type() == ChannelSettings.Type.EMAIL)
+						? email(channel, application, context, settings) : new ChatChannel(channel, application)));
+			context.getBeanProvider(MeterRegistry.class)
+				.ifUnique((registry) -> deliveries.all().forEach((delivery) -> AlertMeters.bind(registry, delivery)));
+		};
+	}
+
+	private static AlertChannel email(ChannelSettings channel, String application, ApplicationContext context,
+			Settings settings) {
+		try {
+			return new EmailChannel(context, channel, application);
+		}
+		catch (NoSuchBeanDefinitionException | NoClassDefFoundError ex) {
+			throw new InvalidSettingsException(List.of(settings.problem("governed.alerts.channels." + channel.name(),
+					"The application has no mail sender", "Add spring-boot-starter-mail and set spring.mail.host")));
+		}
+	}
+
+	@Bean
+	Tuner governedTuner(PoolRegistry pools, Alerts alerts, Settings settings) {
+		return new Tuner(pools, alerts, settings);
+	}
+
+	@Bean
+	ApplicationListener<ApplicationEvent> governedRefreshListener(ObjectProvider<Tuner> tuner,
+			ConfigurableEnvironment environment) {
+		return (event) -> {
+			if (event.getClass().getName().equals(REFRESH_EVENT)) {
+				tuner.getObject().refresh(new Settings(environment));
+			}
+		};
+	}
+
+	@Bean
+	@Lazy(false)
+	Audit governedAudit(ConfigurableListableBeanFactory beans, Environment environment, Settings settings,
+			AsyncRouting routing) {
+		return new Audit(settings.properties().audit(),
+				new BeanAudit(beans, environment, routing, settings.properties().audit().httpTimeoutCeiling()));
+	}
+
+	record Watches(List<Watch> all) {
+	}
+
+}

@@ -1,0 +1,49 @@
+package io.github.governedpool.autoconfigure;
+
+import java.util.List;
+
+import io.github.governedpool.autoconfigure.settings.GovernedProperties;
+import io.github.governedpool.autoconfigure.settings.InvalidSettingsException;
+import io.github.governedpool.autoconfigure.settings.Problem;
+import io.github.governedpool.internal.advice.AuditFinding;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+import org.springframework.beans.factory.SmartInitializingSingleton;
+
+/** Looks for hazards once every bean exists, and warns of them or stops start-up. */
+final class Audit implements SmartInitializingSingleton {
+
+	private static final Logger logger = LoggerFactory.getLogger(Audit.class);
+
+	private final GovernedProperties.Audit.Mode mode;
+
+	private final BeanAudit checks;
+
+	private volatile List<AuditFinding> findings = List.of();
+
+	Audit(GovernedProperties.Audit settings, BeanAudit checks) {
+		this.mode = settings.mode();
+		this.checks = checks;
+	}
+
+	@Override
+	public void afterSingletonsInstantiated() {
+		if (mode == GovernedProperties.Audit.Mode.IGNORE) {
+			return;
+		}
+		findings = checks.run();
+		if (mode == GovernedProperties.Audit.Mode.FAIL) {
+			InvalidSettingsException.throwIfAny(findings.stream()
+				.map((finding) -> new Problem(finding.place(), null, finding.problem(),
+						finding.mend() + ", or set governed.audit.mode=warn"))
+				.toList());
+		}
+		findings.forEach((finding) -> logger.warn("{}: {}. {}", finding.place(), finding.problem(), finding.mend()));
+	}
+
+	List<AuditFinding> findings() {
+		return findings;
+	}
+
+}

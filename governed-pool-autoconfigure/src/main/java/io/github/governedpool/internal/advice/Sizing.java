@@ -1,0 +1,104 @@
+package io.github.governedpool.internal.advice;
+
+import java.util.ArrayList;
+import java.util.List;
+
+import com.google.common.base.Joiner;
+import io.github.governedpool.internal.pool.PoolSettings;
+
+/**
+ * Sizing advice, with its working. A figure that does not apply or cannot be known is
+ * NaN.
+ *
+ * @param verdict the advice in a sentence
+ * @param working how each figure was reached
+ */
+public record Sizing(String verdict, double threadsNeeded, double cpuBoundThreads, double ioBoundThreads,
+		double queueCapacity, double secondsUntilRejection, List<String> working) {
+
+	private static final int MIN_TASKS = 30;
+
+	private static final double MIN_SECONDS = 3;
+
+	/** Above this part of the processors, more threads would only take turns. */
+	private static final double SATURATED = 0.7;
+
+	static Sizing of(Measured traffic, PoolSettings pool) {
+		if (traffic.finished() < MIN_TASKS || traffic.seconds() < MIN_SECONDS || traffic.rate() == 0) {
+			return new Sizing(
+					"Too little data: advice needs " + MIN_TASKS + " tasks over " + Words.time(MIN_SECONDS)
+							+ " of recent traffic, and has " + traffic.finished() + ".",
+					Double.NaN, Double.NaN, Double.NaN, Double.NaN, Double.NaN, List.of());
+		}
+		List<String> working = new ArrayList<>();
+		double needed = traffic.loads().stream().mapToDouble((load) -> load.rate() * load.runSeconds()).sum();
+		working.add("Threads needed = rate x run time = " + Joiner.on(" + ").join(traffic.loads()) + " = "
+				+ Words.number(needed));
+
+		double cpuBound = traffic.cores() + 1.0;
+		working.add("If CPU-bound: cores + 1 = " + Words.number(cpuBound));
+		double waitPerCompute = (traffic.cpuShare() > 0) ? (1 - traffic.cpuShare()) / traffic.cpuShare() : Double.NaN;
+		double ioBound = traffic.cores() * (1 + waitPerCompute);
+		working.add("If IO-bound: cores x (1 + wait / compute) = " + (Double.isNaN(ioBound)
+				? "unknown, since no CPU time was measured"
+				: traffic.cores() + " x (1 + " + Words.number(waitPerCompute) + ") = " + Words.number(ioBound)));
+
+		double service = pool.maxSize() * traffic.rate() / Math.max(needed, Double.MIN_NORMAL * 1e20);
+		double backlog = pool.alerts().tolerableBacklog().toMillis() / 1000.0;
+		double capacity = Math.max(0, traffic.peakRate() - service) * backlog;
+		working.add("Service rate = threads / mean run time = " + pool.maxSize() + " / "
+				+ Words.time(needed / traffic.rate()) + " = " + Words.number(service) + "/s");
+		working.add("Queue capacity = (peak rate - service rate) x tolerable backlog = ("
+				+ Words.number(traffic.peakRate()) + " - " + Words.number(service) + ")/s x " + Words.time(backlog)
+				+ ((capacity > 0) ? " = " + Words.number(capacity) : ", so the peak needs no queue"));
+
+		long room = Math.max(0, pool.queueCapacity() - traffic.queued());
+		double untilRejection = (traffic.rate() > service) ? room / (traffic.rate() - service) : Double.NaN;
+		if (!Double.isNaN(untilRejection)) {
+			working.add("Time until rejection = free places / (rate - service rate) = " + room + " / ("
+					+ Words.number(traffic.rate()) + " - " + Words.number(service) + ")/s = "
+					+ Words.time(untilRejection));
+		}
+		return new Sizing(verdict(traffic, pool, needed), needed, cpuBound, ioBound, capacity, untilRejection,
+				List.copyOf(working));
+	}
+
+	private static String verdict(Measured traffic, PoolSettings pool, double needed) {
+		if (!traffic.stalledKinds().isEmpty()) {
+			return "More threads would not help: " + traffic.stalledKinds()
+					+ " is far slower than usual and would take those too. Mend or pause it.";
+		}
+		if (traffic.coresUsed() >= SATURATED * traffic.cores()) {
+			return "More threads would not help: the tasks already use " + Words.number(traffic.coresUsed()) + " of "
+					+ Words.count(traffic.cores(), "core") + ".";
+		}
+		if (needed <= pool.maxSize()) {
+			return "The pool is large enough, and more threads would not help: this traffic needs "
+					+ Words.number(needed) + " of its " + pool.maxSize() + ".";
+		}
+		return "This traffic needs " + Words.number(needed) + " threads, and the pool has " + pool.maxSize()
+				+ ". Raise max-size to about " + (int) Math.ceil(needed + Math.sqrt(needed))
+				+ ", if what the tasks call can take it.";
+	}
+
+	/** One kind's arrivals per second and mean run time. */
+	record Load(double rate, double runSeconds) {
+
+		@Override
+		public String toString() {
+			return Words.number(rate) + "/s x " + Words.time(runSeconds);
+		}
+
+	}
+
+	/** What was seen of a pool's recent traffic. */
+	record Measured(double seconds, long finished, List<Load> loads, double peakRate, long queued, int cores,
+			double cpuShare, double coresUsed, List<String> stalledKinds) {
+
+		double rate() {
+			return loads.stream().mapToDouble(Load::rate).sum();
+		}
+
+	}
+
+}

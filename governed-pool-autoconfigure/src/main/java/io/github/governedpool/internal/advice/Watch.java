@@ -1,0 +1,135 @@
+package io.github.governedpool.internal.advice;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+import java.util.function.ToDoubleFunction;
+import java.util.function.ToLongFunction;
+
+import com.google.common.base.Suppliers;
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Maps;
+import io.github.governedpool.TaskCounts;
+import io.github.governedpool.internal.pool.Pool;
+
+/**
+ * One pool's recent past, and what can be said of it. One thread calls {@link #look}; any
+ * may read.
+ */
+public final class Watch {
+
+	/** How often {@link #look} is meant to be called. */
+	public static final Duration PERIOD = Duration.ofMillis(500);
+
+	private static final int SAMPLES = 121;
+
+	private static final int POINTS = 180;
+
+	private static final double ADVICE_SECONDS = 15;
+
+	private final Pool pool;
+
+	private final Supplier<Diagnosis> diagnosis;
+
+	private volatile List<Sample> samples;
+
+	private volatile List<Point> points = List.of();
+
+	private int looks;
+
+	public Watch(Pool pool, Sampler sampler) {
+		this.pool = pool;
+		// However many ask, threads are sampled at most once a second.
+		this.diagnosis = Suppliers.memoizeWithExpiration(() -> sampler.diagnose(pool), Duration.ofSeconds(1));
+		this.samples = List.of(sample());
+	}
+
+	public Pool pool() {
+		return pool;
+	}
+
+	private Sample sample() {
+		return Sample.of(pool, pool.inspect(), System.nanoTime() / 1e9);
+	}
+
+	public void look(Instant now) {
+		samples = appended(samples, sample(), SAMPLES);
+		if (++looks % 2 == 0) {
+			points = appended(points, Point.of(window().tail(0.9), now), POINTS);
+		}
+	}
+
+	private static <T> List<T> appended(List<T> list, T element, int limit) {
+		return ImmutableList.<T>builder()
+			.addAll(list.subList((list.size() < limit) ? 0 : 1, list.size()))
+			.add(element)
+			.build();
+	}
+
+	/** Returns the last minute. */
+	public Window window() {
+		return new Window(samples);
+	}
+
+	/** Returns the last three minutes, a point a second. */
+	public List<Point> points() {
+		return points;
+	}
+
+	/** May block for a moment. */
+	public Diagnosis diagnosis() {
+		return diagnosis.get();
+	}
+
+	/** May block for a moment. */
+	public Sizing sizing() {
+		List<Sample> all = samples;
+		// Time before the traffic began would water its rate down.
+		int firstBusy = Iterables.indexOf(all, (sample) -> sample.tasks().submitted() > all.get(0).tasks().submitted());
+		Window recent = new Window(all.subList(Math.max(0, firstBusy), all.size())).tail(ADVICE_SECONDS);
+		List<Sizing.Load> loads = recent.last()
+			.kinds()
+			.keySet()
+			.stream()
+			.map((kind) -> new Sizing.Load(recent.arrivalsPerSecond(kind), recent.meanRunSeconds(kind)))
+			.filter((load) -> load.rate() > 0 && Double.isFinite(load.runSeconds()))
+			.toList();
+		List<String> stalled = List
+			.copyOf(Maps.filterValues(recent.last().kinds(), (kind) -> kind.overdue() * 2L > kind.tasks().running())
+				.keySet());
+		Diagnosis threads = diagnosis();
+		double peak = points.stream().mapToDouble(Point::submitted).max().orElse(0);
+		return Sizing
+			.of(new Sizing.Measured(recent.seconds(), (long) recent.change((sample) -> (double) sample.finished()),
+					loads, peak, recent.last().tasks().queued(), Runtime.getRuntime().availableProcessors(),
+					threads.cpuShare(), threads.coresUsed(), stalled), pool.settings());
+	}
+
+	/**
+	 * One second of a pool, for charts. Rates are per second, and times are in
+	 * milliseconds or NaN.
+	 */
+	public record Point(Instant time, Map<String, Long> running, long queued, double submitted, double completed,
+			double failed, double rejected, double wait50, double wait99, double run50, double run99) {
+
+		static Point of(Window second, Instant time) {
+			ToDoubleFunction<ToLongFunction<TaskCounts>> rate = (
+					count) -> second.change((sample) -> (double) count.applyAsLong(sample.tasks())) / second.seconds();
+			Map<String, Long> running = ImmutableMap
+				.copyOf(Maps.filterValues(Maps.transformValues(second.last().kinds(), (kind) -> kind.tasks().running()),
+						(count) -> count > 0));
+			return new Point(time, running, second.last().tasks().queued(), rate.applyAsDouble(TaskCounts::submitted),
+					rate.applyAsDouble(TaskCounts::completed),
+					rate.applyAsDouble((tasks) -> tasks.failed() + tasks.timedOut()),
+					rate.applyAsDouble(TaskCounts::rejected), second.percentileMillis(Sample::waits, 0.5),
+					second.percentileMillis(Sample::waits, 0.99), second.percentileMillis(Sample::runs, 0.5),
+					second.percentileMillis(Sample::runs, 0.99));
+		}
+
+	}
+
+}

@@ -1,0 +1,174 @@
+package io.github.governedpool.internal.alert;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+
+import io.github.governedpool.PoolAlert;
+import io.github.governedpool.internal.advice.Sample;
+import io.github.governedpool.internal.advice.Window;
+import io.github.governedpool.internal.advice.Words;
+import io.github.governedpool.internal.pool.PoolSettings;
+import io.github.governedpool.internal.pool.Thresholds;
+
+/**
+ * The rules for trouble that lasts: a pure function of a pool's last minute. A pool that
+ * is merely busy meets none.
+ */
+final class Conditions {
+
+	private static final double TREND_SECONDS = 3;
+
+	private static final double FAILURE_SECONDS = 10;
+
+	/** Fewer tasks than this are no evidence. */
+	private static final int FEW = 5;
+
+	private static final double SOON_SECONDS = 30;
+
+	/**
+	 * A kind that still takes less than this is no cause for alarm, however fast it once
+	 * was.
+	 */
+	private static final double NOTICEABLE_SECONDS = 0.25;
+
+	private final Window window;
+
+	private final Sample now;
+
+	private final PoolSettings pool;
+
+	private final Thresholds limits;
+
+	private Conditions(Window window, PoolSettings pool) {
+		this.window = window;
+		this.now = window.last();
+		this.pool = pool;
+		this.limits = pool.alerts();
+	}
+
+	/** Where one finding explains another, only the first is returned. */
+	static List<Finding> in(Window window, PoolSettings pool) {
+		Conditions rules = new Conditions(window, pool);
+		List<Finding> found = new ArrayList<>(rules.forEachKind(rules::slowKind));
+		if (found.isEmpty()) {
+			rules.stall().or(rules::queueFilling).or(rules::allThreadsBusy).ifPresent(found::add);
+		}
+		found.addAll(rules.forEachKind(rules::failures));
+		return found;
+	}
+
+	private List<Finding> forEachKind(Function<String, Optional<Finding>> rule) {
+		return now.kinds()
+			.keySet()
+			.stream()
+			.filter((kind) -> !now.kind(kind).paused())
+			.flatMap((kind) -> rule.apply(kind).stream())
+			.toList();
+	}
+
+	private Optional<Finding> slowKind(String name) {
+		Sample.OfKind kind = now.kind(name);
+		Window trend = window.tail(TREND_SECONDS);
+		// A few long tasks are in the nature of most kinds. More than it usually has
+		// running at all are not.
+		double usuallyRunning = trend.arrivalsPerSecond(name) * kind.normalSeconds();
+		double most = Math.min(pool.maxSize(), pool.kind(name).maxConcurrency());
+		boolean hanging = kind.overdue() > 0
+				&& kind.overdue() >= Math.min(Math.max(3, 2 * usuallyRunning), Math.ceil(most / 2));
+		double mean = trend.meanRunSeconds(name);
+		boolean finishingLate = trend.change(name, (it) -> (double) it.finished()) >= FEW
+				&& mean > Math.max(NOTICEABLE_SECONDS, kind.normalSeconds() * limits.slowFactor());
+		if (!hanging && !finishingLate) {
+			return Optional.empty();
+		}
+		return found(PoolAlert.Type.SLOW_KIND, name,
+				"has a slow kind: '" + name + "' normally takes " + Words.time(kind.normalSeconds()) + ", and "
+						+ (hanging ? kind.overdue() + " of its tasks have run for over " + limits.slowFactor()
+								+ " times that" : "now takes " + Words.time(mean))
+						+ ". Mend what it calls, or pause it.");
+	}
+
+	private Optional<Finding> stall() {
+		double slowest = now.kinds()
+			.values()
+			.stream()
+			.filter((kind) -> kind.tasks().running() > 0 && kind.finished() > 0)
+			.mapToDouble((kind) -> Double.isNaN(kind.normalSeconds()) ? kind.runSeconds() / kind.finished()
+					: kind.normalSeconds())
+			.max()
+			.orElse(0);
+		double patience = Math.max(seconds(limits.stallAfter()), 4 * slowest);
+		Window still = window.tail(patience);
+		boolean wanted = now.tasks().queued() > 0 || (now.tasks().running() >= pool.maxSize()
+				&& still.change((sample) -> (double) sample.tasks().rejected()) > 0);
+		if (still.seconds() < patience || !wanted || still.first().tasks().running() == 0
+				|| still.change((sample) -> (double) sample.finished()) > 0) {
+			return Optional.empty();
+		}
+		return found(PoolAlert.Type.STALL, "", "has stalled: no task has ended for " + Words.time(patience) + ", with "
+				+ now.tasks().running() + " running and " + now.tasks().queued() + " queued.");
+	}
+
+	/**
+	 * A burst fills the queue at once and then drains. Trouble fills it second after
+	 * second.
+	 */
+	private Optional<Finding> queueFilling() {
+		long queued = now.tasks().queued();
+		long[] past = IntStream.rangeClosed(0, (int) TREND_SECONDS)
+			.mapToLong((ago) -> window.tail(ago).first().tasks().queued())
+			.toArray();
+		if (IntStream.range(1, past.length).anyMatch((i) -> past[i] >= past[i - 1]) || queued < FEW) {
+			return Optional.empty();
+		}
+		Window trend = window.tail(TREND_SECONDS);
+		double growth = trend.change((sample) -> (double) sample.tasks().queued()) / trend.seconds();
+		double left = Math.max(0, pool.queueCapacity() - queued) / growth;
+		double percent = 100.0 * queued / pool.queueCapacity();
+		if (percent < limits.queuePercent() && (left > SOON_SECONDS || percent < limits.queuePercent() / 4.0)) {
+			return Optional.empty();
+		}
+		return found(PoolAlert.Type.QUEUE_FILLING, "", "is filling its queue: " + queued + " of " + pool.queueCapacity()
+				+ ", growing by " + Words.number(growth) + "/s. At this rate it is full in " + Words.time(left) + ".");
+	}
+
+	private Optional<Finding> allThreadsBusy() {
+		Window busy = window.tail(seconds(limits.busyFor()));
+		double meanWait = busy.change(Sample::waitSeconds) / busy.change((sample) -> (double) sample.started());
+		boolean always = busy.seconds() >= seconds(limits.busyFor()) && busy.samples()
+			.stream()
+			.allMatch((sample) -> sample.tasks().queued() > 0 && sample.tasks().running() >= sample.threads());
+		boolean catchingUp = now.tasks().queued() < busy.first().tasks().queued() * 0.9;
+		if (!always || catchingUp || !(meanWait >= 1)) {
+			return Optional.empty();
+		}
+		return found(PoolAlert.Type.ALL_THREADS_BUSY, "",
+				"has had all " + Words.count(now.threads(), "thread") + " busy for "
+						+ Words.time(seconds(limits.busyFor())) + ", and tasks wait " + Words.time(meanWait)
+						+ ". See its sizing advice.");
+	}
+
+	private Optional<Finding> failures(String kind) {
+		Window recent = window.tail(FAILURE_SECONDS);
+		long failed = (long) recent.change(kind, (it) -> (double) it.tasks().failed());
+		long ended = failed + (long) recent.change(kind, (it) -> (double) it.tasks().completed());
+		if (failed < FEW || failed * 100 < ended * limits.failurePercent()) {
+			return Optional.empty();
+		}
+		return found(PoolAlert.Type.FAILURES, kind, "has a failing kind: " + failed + " of the last " + ended
+				+ " tasks of '" + kind + "' threw. Each exception is in the log.");
+	}
+
+	private Optional<Finding> found(PoolAlert.Type type, String subject, String text) {
+		return Optional.of(Finding.condition(type, subject, "Pool '" + pool.name() + "' " + text));
+	}
+
+	private static double seconds(Duration duration) {
+		return duration.toMillis() / 1000.0;
+	}
+
+}

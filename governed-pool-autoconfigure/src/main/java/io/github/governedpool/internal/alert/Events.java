@@ -1,0 +1,89 @@
+package io.github.governedpool.internal.alert;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.LongFunction;
+import java.util.stream.Collectors;
+
+import io.github.governedpool.Bulkhead;
+import io.github.governedpool.PoolAlert;
+import io.github.governedpool.PoolSnapshot;
+import io.github.governedpool.RejectionReason;
+import io.github.governedpool.internal.advice.Words;
+
+/**
+ * The rules for things that happen and are counted. They compare totals from one look to
+ * the next, so rejecting costs a submitter nothing more, and no two threads can race to
+ * raise the same alert.
+ */
+final class Events {
+
+	/**
+	 * The subject of rejections that the operator asked for, which are no obstacle to
+	 * recovery.
+	 */
+	static final String PAUSED = RejectionReason.PAUSED.label();
+
+	private final Map<String, Long> totals = new HashMap<>();
+
+	List<Finding> in(PoolSnapshot pool) {
+		String name = "Pool '" + pool.name() + "' ";
+		List<Finding> found = new ArrayList<>();
+		pool.rejections()
+			.stream()
+			.collect(Collectors.groupingBy((sort) -> explain(sort.reason()), LinkedHashMap::new, Collectors.toList()))
+			.forEach((why, sorts) -> {
+				String subject = (sorts.get(0).reason() == RejectionReason.PAUSED) ? PAUSED : why;
+				String actions = sorts.stream()
+					.map(PoolSnapshot.RejectionCount::action)
+					.distinct()
+					.collect(Collectors.joining(", "));
+				counted(found, PoolAlert.Type.REJECTION, subject,
+						sorts.stream().mapToLong(PoolSnapshot.RejectionCount::count).sum(),
+						(count) -> name + "rejected " + Words.count(count, "task") + " (" + actions + "): " + why
+								+ ". It has max-size " + pool.maxSize() + " and queue-capacity " + pool.queueCapacity()
+								+ ".");
+			});
+		long stuck = pool.kinds().stream().mapToLong(PoolSnapshot.KindSnapshot::stuck).sum();
+		List<String> kinds = pool.kinds()
+			.stream()
+			.filter((kind) -> kind.tasks().timedOut() + kind.stuck() > 0)
+			.map(PoolSnapshot.KindSnapshot::name)
+			.toList();
+		counted(found, PoolAlert.Type.TIMEOUTS, "", pool.tasks().timedOut() + stuck,
+				(count) -> name + "timed out " + Words.count(count, "task") + " of " + kinds + "." + ((stuck > 0)
+						? " " + stuck + " ignored the interrupt: give the client that they call a timeout." : ""));
+		return found;
+	}
+
+	List<Finding> in(Bulkhead.Snapshot bulkhead) {
+		List<Finding> found = new ArrayList<>();
+		counted(found, PoolAlert.Type.REJECTION, "", bulkhead.rejected(),
+				(count) -> "Bulkhead '" + bulkhead.name() + "' rejected " + Words.count(count, "call") + ": all "
+						+ bulkhead.maxConcurrency() + " permits were in use.");
+		return found;
+	}
+
+	private void counted(List<Finding> found, PoolAlert.Type type, String subject, long total,
+			LongFunction<String> text) {
+		long fresh = total - totals.getOrDefault(type + subject, 0L);
+		if (fresh > 0) {
+			totals.put(type + subject, total);
+			found.add(new Finding(type, subject, fresh, text));
+		}
+	}
+
+	private static String explain(RejectionReason reason) {
+		return switch (reason) {
+			case FULL, KIND_LIMIT -> "there was no room for them";
+			case PAUSED -> "their kind is paused";
+			case EXPIRED -> "they waited longer than the queue-timeout";
+			case NO_THREAD -> "no thread could be started, so check the process's limits";
+			case SHUTDOWN -> "it had shut down";
+		};
+	}
+
+}

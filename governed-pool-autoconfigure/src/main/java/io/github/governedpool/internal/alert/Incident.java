@@ -1,0 +1,172 @@
+package io.github.governedpool.internal.alert;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+
+import io.github.governedpool.PoolAlert;
+import io.github.governedpool.internal.advice.Diagnosis;
+import io.github.governedpool.internal.advice.Words;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decides which of one pool's findings become alerts. Not thread-safe.
+ * <p>
+ * Each type and subject is sent once in a quiet period; events in between are counted
+ * into the next alert. A condition is sent early when its diagnosis is one that nobody
+ * has been told. When everything has been calm for a while, one recovery is sent. A pool
+ * that keeps relapsing must stay calm for longer each time.
+ */
+final class Incident {
+
+	private static final Duration CALM = Duration.ofSeconds(5);
+
+	/** The most diagnoses that may cut one quiet period short. */
+	private static final int MAX_DIAGNOSES = 3;
+
+	private final String name;
+
+	private final String title;
+
+	private final Duration quietPeriod;
+
+	private final Map<List<Object>, Topic> topics = new LinkedHashMap<>();
+
+	private final Set<String> diagnosesSent = new HashSet<>();
+
+	private @Nullable Instant alertedAt;
+
+	private Instant troubledAt = Instant.EPOCH;
+
+	private Instant recoveredAt = Instant.EPOCH;
+
+	private Duration calmNeeded = CALM;
+
+	private boolean drill;
+
+	/**
+	 * Creates the record of a calm pool.
+	 * @param title how a sentence names it
+	 */
+	Incident(String name, String title, Duration quietPeriod) {
+		this.name = name;
+		this.title = title;
+		this.quietPeriod = quietPeriod;
+	}
+
+	/** Whether something was alerted that has not been followed by a recovery. */
+	boolean isOpen() {
+		return alertedAt != null;
+	}
+
+	/** Returns the alerts that are due. */
+	List<PoolAlert> update(List<Finding> findings, Look look) {
+		drill = look.drill()
+				|| (drill && (isOpen() || topics.values().stream().anyMatch((topic) -> topic.heldBack > 0)));
+		for (Finding finding : findings) {
+			Topic topic = topics.computeIfAbsent(List.of(finding.type(), finding.subject()),
+					(key) -> new Topic(finding));
+			topic.latest = finding;
+			topic.heldBack += finding.occurrences();
+			troubledAt = isTrouble(finding) ? look.now() : troubledAt;
+		}
+		List<PoolAlert> alerts = new ArrayList<>();
+		for (Topic topic : topics.values()) {
+			boolean current = findings.contains(topic.latest);
+			if (current || topic.heldBack > 0) {
+				due(topic, current, look).ifPresent(alerts::add);
+			}
+		}
+		if (alertedAt != null && !look.last() && elapsed(troubledAt, look.now()).compareTo(calmNeeded) >= 0) {
+			alerts.add(recover(alertedAt, look.now()));
+		}
+		return alerts;
+	}
+
+	private static boolean isTrouble(Finding finding) {
+		return !finding.subject().equals(Events.PAUSED) && finding.type() != PoolAlert.Type.DEAD_TASK;
+	}
+
+	private Optional<PoolAlert> due(Topic topic, boolean current, Look look) {
+		Finding finding = topic.latest;
+		boolean quiet = topic.sentAt != null && elapsed(topic.sentAt, look.now()).compareTo(quietPeriod) < 0;
+		boolean mayBringNews = finding.isCondition() && diagnosesSent.size() < MAX_DIAGNOSES;
+		if (quiet && !mayBringNews && !(look.last() && topic.heldBack > 0)) {
+			return Optional.empty();
+		}
+		Optional<Diagnosis.Holder> holder = (current && !look.last()) ? look.diagnose().apply(finding)
+				: Optional.empty();
+		// The threads of a pool that is only short of room are somewhere else at every
+		// look.
+		boolean news = holder
+			.filter((it) -> finding.type() == PoolAlert.Type.SLOW_KIND || finding.type() == PoolAlert.Type.STALL)
+			.filter((it) -> diagnosesSent.add(it.kind() + it.frame()))
+			.isPresent();
+		if (quiet && !news && topic.heldBack == 0) {
+			return Optional.empty();
+		}
+		long count = Math.max(1, topic.heldBack);
+		String message = finding.text().apply(count)
+				+ ((topic.sentAt != null && topic.heldBack > 0) ? " That is since the last such alert." : "")
+				+ holder.map((it) -> " " + it).orElse("");
+		topic.sentAt = look.now();
+		topic.heldBack = 0;
+		if (current && isTrouble(finding) && alertedAt == null) {
+			alertedAt = look.now();
+			calmNeeded = (elapsed(recoveredAt, look.now()).compareTo(quietPeriod) < 0) ? calmNeeded.multipliedBy(2)
+					: CALM;
+		}
+		return Optional.of(alert(finding.type(), message, count, look.now()));
+	}
+
+	private PoolAlert recover(Instant since, Instant now) {
+		alertedAt = null;
+		recoveredAt = now;
+		diagnosesSent.clear();
+		// After saying that all is well, a relapse is news.
+		topics.values().removeIf((topic) -> topic.latest.isCondition());
+		return alert(PoolAlert.Type.RECOVERY, title + " has recovered, "
+				+ Words.time(elapsed(since, now).toMillis() / 1000.0) + " after the first alert.", 1, now);
+	}
+
+	private PoolAlert alert(PoolAlert.Type type, String message, long count, Instant now) {
+		return new PoolAlert(name, type, (drill ? "[DRILL] " : "") + message, count, now, drill);
+	}
+
+	/** A clock that was set back ends a period too. */
+	private static Duration elapsed(Instant since, Instant now) {
+		return Duration.between(since, now).abs();
+	}
+
+	/**
+	 * The circumstances of one look.
+	 *
+	 * @param last whether the application is closing, so that nothing may be held back
+	 * @param drill whether a drill is running
+	 * @param diagnose samples the threads behind a finding
+	 */
+	record Look(Instant now, boolean last, boolean drill, Function<Finding, Optional<Diagnosis.Holder>> diagnose) {
+	}
+
+	private static final class Topic {
+
+		Finding latest;
+
+		long heldBack;
+
+		@Nullable Instant sentAt;
+
+		Topic(Finding first) {
+			latest = first;
+		}
+
+	}
+
+}

@@ -1,0 +1,60 @@
+package io.github.governedpool.internal.pool;
+
+import java.time.Duration;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+import com.google.common.collect.Comparators;
+import com.google.common.util.concurrent.Uninterruptibles;
+
+/** A fault that is put into one kind's tasks on purpose, until a fixed time. */
+public final class Drill {
+
+	private final Duration delay;
+
+	private final boolean fails;
+
+	private final long endsAt;
+
+	private final CountDownLatch stopped = new CountDownLatch(1);
+
+	public Drill(Duration delay, boolean fails, Duration length) {
+		this.delay = delay;
+		this.fails = fails;
+		this.endsAt = System.nanoTime() + length.toNanos();
+	}
+
+	public Duration remaining() {
+		return (stopped.getCount() == 0) ? Duration.ZERO : Duration.ofNanos(Math.max(0, endsAt - System.nanoTime()));
+	}
+
+	/** Also ends the delays that are under way. */
+	void stop() {
+		stopped.countDown();
+	}
+
+	/** Called on a worker before the task's own work. */
+	void strike(Task task) throws InterruptedException {
+		if (task.hasForeignFuture()) {
+			// Anything thrown from here would leave that future hanging, so it is only
+			// delayed.
+			boolean unused = Uninterruptibles.awaitUninterruptibly(stopped, Comparators.min(delay, remaining()));
+		}
+		else if (!remaining().isZero()
+				&& !stopped.await(Comparators.min(delay, remaining()).toNanos(), TimeUnit.NANOSECONDS) && fails
+				&& !remaining().isZero()) {
+			throw new IllegalStateException("This task was failed by a drill");
+		}
+	}
+
+	@Override
+	public String toString() {
+		return Stream.of(delay.isZero() ? "" : "delayed by " + delay.toMillis() + " ms", fails ? "failed" : "")
+			.filter(Predicate.not(String::isEmpty))
+			.collect(Collectors.joining(" and "));
+	}
+
+}

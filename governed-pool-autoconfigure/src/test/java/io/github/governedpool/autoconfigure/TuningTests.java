@@ -1,0 +1,137 @@
+package io.github.governedpool.autoconfigure;
+
+import java.io.IOException;
+import java.net.http.HttpResponse;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+
+import com.jayway.jsonpath.JsonPath;
+import io.github.governedpool.Bulkhead;
+import io.github.governedpool.GovernedPools;
+import io.github.governedpool.GovernedTask;
+import io.github.governedpool.Http;
+import io.github.governedpool.PoolSnapshot;
+import io.github.governedpool.internal.pool.KindSettings;
+import io.github.governedpool.internal.pool.PoolSettings;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.api.io.TempDir;
+
+import org.springframework.boot.WebApplicationType;
+import org.springframework.boot.test.system.CapturedOutput;
+import org.springframework.boot.test.system.OutputCaptureExtension;
+import org.springframework.cloud.context.refresh.ContextRefresher;
+import org.springframework.context.ConfigurableApplicationContext;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.tuple;
+import static org.awaitility.Awaitility.await;
+
+@ExtendWith(OutputCaptureExtension.class)
+class TuningTests {
+
+	private static final String POOL = "/actuator/governedpools/work";
+
+	private static final String WRITABLE = "management.endpoint.governedpools.access=unrestricted";
+
+	@Test
+	void aChangeIsAppliedWholeListedAndLoggedOrRefusedWhole(CapturedOutput log) {
+		try (ConfigurableApplicationContext context = Apps.web(Apps.Everything.class, WRITABLE,
+				"governed.pools.work.core-size=2", "governed.bulkheads.bank.max-concurrency=3")) {
+			Http http = Apps.http(context);
+			assertThat(http.post(POOL, "{\"coreSize\":20,\"maxSize\":20,\"queueCapacity\":1000}").body()).isEqualTo(
+					"{\"changes\":[{\"setting\":\"core-size\",\"before\":\"2\",\"after\":\"20\"},{\"setting\":\"max-size\",\"before\":\"2\",\"after\":\"20\"}]}");
+			assertThat(log).contains(
+					"Pool 'work' was changed by an anonymous caller of the endpoint: core-size 2 -> 20, max-size 2 -> 20");
+			String settings = JsonPath.read(http.get(POOL).body(), "$.settings").toString();
+			Map.of("{\"coreSize\":5,\"maxSise\":5}", "Did you mean max-size?", "{\"queueCapacity\":5,\"maxSize\":4}",
+					"core-size must be from 0 to max-size (4)", "{\"keepAlive\":60}", "has no unit", "{}",
+					"names no setting", "{\"threads\":\"fresh\"}", "needs a restart", "{\"coreSize\":null}",
+					"has no value")
+				.forEach((change, reason) -> {
+					HttpResponse<String> reply = http.post(POOL, change);
+					assertThat(reply.statusCode()).as(change).isEqualTo(400);
+					assertThat(reply.body()).contains(reason);
+				});
+			assertThat(JsonPath.<Object>read(http.get(POOL).body(), "$.settings")).hasToString(settings);
+
+			assertThat(http.post(POOL,
+					"{\"maxSize\":2,\"coreSize\":2,\"rejection\":\"CALLER_RUNS\",\"run-timeout\":\"3s\",\"kinds.risk-check.maxConcurrency\":1,\"alerts.busyFor\":\"5s\"}")
+				.statusCode()).isEqualTo(200);
+			assertThat(http.post(POOL + "/risk-check", "{\"paused\":true}").statusCode()).isEqualTo(200);
+			assertThat(context.getBean(PoolRegistry.class).findPool("work").orElseThrow().settings())
+				.extracting(PoolSettings::maxSize, PoolSettings::rejection, PoolSettings::runTimeout,
+						(pool) -> pool.kind("risk-check"), (pool) -> pool.alerts().busyFor())
+				.containsExactly(2, PoolSettings.Policy.CALLER_RUNS, Duration.ofSeconds(3),
+						new KindSettings(1, null, true), Duration.ofSeconds(5));
+			assertThat(http.post("/actuator/governedpools/bank", "{\"maxWait\":\"1s\"}").statusCode()).isEqualTo(200);
+			assertThat(context.getBean(Bulkhead.class).snapshot())
+				.extracting(Bulkhead.Snapshot::maxConcurrency, Bulkhead.Snapshot::maxWait)
+				.containsExactly(3, Duration.ofSeconds(1));
+			assertThat(http.post(POOL + "/risk-check/drill", "{\"fail\":true}").body())
+				.contains("governed.drills.enabled");
+		}
+	}
+
+	@Test
+	void aRefreshAppliesWhatChangedOrIfAnythingIsWrongNothing(@TempDir Path directory, CapturedOutput log)
+			throws IOException {
+		Path file = Files.writeString(directory.resolve("live.yml"),
+				"governed.pools: {a: {core-size: 2, queue-capacity: 5}, b: {core-size: 2}}");
+		try (ConfigurableApplicationContext context = Apps.builder(Apps.Everything.class)
+			.web(WebApplicationType.NONE)
+			.run("--spring.config.import=file:" + file)) {
+			context.getBean(GovernedPools.class).tune("b", Map.of("queue-capacity", 77));
+			Files.writeString(file, "governed.pools: {a: {core-size: 9, queue-capacity: 5}, b: {core-size: lots}}");
+			context.getBean(ContextRefresher.class).refresh();
+			assertThat(Apps.snapshot(context, "a").coreSize()).isEqualTo(2);
+			assertThat(log).contains("nothing was changed", "'lots' is not a possible value");
+
+			Files.writeString(file,
+					"governed: {shutdown-timeout: 1s, pools: {a: {core-size: 9}, b: {core-size: 1, threads: fresh}, c: ~}}");
+			context.getBean(ContextRefresher.class).refresh();
+			assertThat(List.of(Apps.snapshot(context, "a"), Apps.snapshot(context, "b")))
+				.extracting(PoolSnapshot::maxSize, PoolSnapshot::queueCapacity)
+				.containsExactly(tuple(9, 1000), tuple(1, 77));
+			assertThat(log).contains("changed by a refresh",
+					"need a restart: governed.pools.c, governed.shutdown-timeout, governed.pools.b.threads");
+		}
+	}
+
+	@Test
+	void aDrillFailsOrDelaysOneKindIsMarkedAndEndsByItself() {
+		try (ConfigurableApplicationContext context = Apps.web(Apps.Everything.class, WRITABLE,
+				"governed.pools.work.core-size=2", "governed.drills.enabled=true")) {
+			Http http = Apps.http(context);
+			Function<String, CompletableFuture<Integer>> submit = (kind) -> Apps.pool(context, "work")
+				.submitCompletable(GovernedTask.ofCallable(kind, () -> 1));
+			submit.apply("risk").join();
+			assertThat(http.post(POOL + "/risk/drill", "{\"fail\":true,\"duration\":\"1h\"}").body())
+				.contains("at most 10 minutes");
+			assertThat(http.post(POOL + "/risk/drill", "{\"fail\":true,\"duration\":\"5m\"}").statusCode())
+				.isEqualTo(200);
+			IntStream.range(0, 5)
+				.forEach((i) -> assertThatThrownBy(submit.apply("risk")::join).hasMessageContaining("drill"));
+			assertThat(submit.apply("other").join()).isOne();
+			await().until(
+					() -> JsonPath
+						.<List<?>>read(http.get("/actuator/governedpools").body(),
+								"$.alerts[?(@.type == 'failures' && @.drill == true)]")
+						.size() == 1);
+			assertThat(http.send(http.request(POOL + "/risk/drill").DELETE()).join().statusCode()).isEqualTo(200);
+
+			assertThat(http.post(POOL + "/risk/drill", "{\"delay\":\"1h\",\"duration\":\"300ms\"}").statusCode())
+				.isEqualTo(200);
+			assertThat(submit.apply("risk").join()).isOne();
+			await().until(() -> JsonPath.<List<?>>read(http.get(POOL).body(), "$.drills").isEmpty());
+		}
+	}
+
+}

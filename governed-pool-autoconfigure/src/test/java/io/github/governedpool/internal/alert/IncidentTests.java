@@ -1,0 +1,84 @@
+package io.github.governedpool.internal.alert;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+
+import io.github.governedpool.PoolAlert;
+import io.github.governedpool.PoolAlert.Type;
+import io.github.governedpool.internal.advice.Diagnosis;
+import org.junit.jupiter.api.Test;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
+
+class IncidentTests {
+
+	private static final Finding STALL = Finding.condition(Type.STALL, "", "stalled.");
+
+	private final Incident incident = new Incident("orders", "Pool 'orders'", Duration.ofMinutes(2));
+
+	private String frame = "A.a";
+
+	private boolean drill;
+
+	@Test
+	void repeatsAreHeldBackAndCountedInTheNextAlert() {
+		assertThat(at(0, rejected(1))).extracting(PoolAlert::count).containsExactly(1L);
+		assertThat(IntStream.range(1, 120).mapToObj((second) -> at(second, rejected(2))).flatMap(List::stream))
+			.isEmpty();
+		assertThat(at(120)).singleElement()
+			.satisfies((alert) -> assertThat(alert.message())
+				.isEqualTo("238 rejected. That is since the last such alert."));
+	}
+
+	@Test
+	void aDiagnosisThatWasNotYetSentIsNotHeldBack() {
+		assertThat(at(0, STALL)).singleElement().extracting(PoolAlert::message).asString().contains("A.a");
+		assertThat(at(1, STALL)).isEmpty();
+		frame = "B.b";
+		assertThat(at(2, STALL)).singleElement().extracting(PoolAlert::message).asString().contains("B.b");
+	}
+
+	@Test
+	void calmBringsOneRecoveryEvenWhileAKindIsPaused() {
+		at(0, STALL, new Finding(Type.REJECTION, Events.PAUSED, 1, (count) -> "paused"));
+		assertThat(IntStream.range(1, 60)
+			.mapToObj((second) -> at(second, new Finding(Type.REJECTION, Events.PAUSED, 1, (count) -> "paused")))
+			.flatMap(List::stream)).extracting(PoolAlert::type, (alert) -> alert.time().getEpochSecond() - 1000)
+			.containsExactly(tuple(Type.RECOVERY, 5L));
+	}
+
+	@Test
+	void aPoolThatFlapsIsSoonLeftAsInTrouble() {
+		assertThat(IntStream.range(0, 110)
+			.mapToObj((second) -> (second % 8 == 0) ? at(second, STALL) : at(second))
+			.flatMap(List::stream)).extracting(PoolAlert::type).containsExactly(Type.STALL, Type.RECOVERY, Type.STALL);
+	}
+
+	@Test
+	void everyAlertOfAnIncidentWithADrillIsMarkedAndLaterOnesAreNot() {
+		drill = true;
+		assertThat(at(0, STALL)).singleElement().matches(PoolAlert::drill);
+		drill = false;
+		assertThat(at(10)).singleElement()
+			.extracting(PoolAlert::message)
+			.asString()
+			.startsWith("[DRILL] Pool 'orders' has recovered");
+		assertThat(at(20, STALL)).singleElement().matches((alert) -> !alert.drill());
+	}
+
+	private static Finding rejected(long count) {
+		return new Finding(Type.REJECTION, "full", count, (total) -> total + " rejected.");
+	}
+
+	private List<PoolAlert> at(long second, Finding... findings) {
+		return incident.update(List.of(findings),
+				new Incident.Look(Instant.ofEpochSecond(1000 + second), false, drill,
+						(finding) -> Optional.of(new Diagnosis.Holder("k", 1, 1, 1, false, frame, "", false))
+							.filter((holder) -> finding.isCondition())));
+	}
+
+}
