@@ -101,6 +101,16 @@
 			<optional>true</optional>
 		</dependency>
 		<dependency>
+			<groupId>org.springframework</groupId>
+			<artifactId>spring-web</artifactId>
+			<optional>true</optional>
+		</dependency>
+		<dependency>
+			<groupId>io.projectreactor</groupId>
+			<artifactId>reactor-core</artifactId>
+			<optional>true</optional>
+		</dependency>
+		<dependency>
 			<groupId>org.springframework.boot</groupId>
 			<artifactId>spring-boot-starter-mail</artifactId>
 			<optional>true</optional>
@@ -140,6 +150,16 @@
 		<dependency>
 			<groupId>org.springframework.boot</groupId>
 			<artifactId>spring-boot-starter-jdbc</artifactId>
+			<scope>test</scope>
+		</dependency>
+		<dependency>
+			<groupId>org.springframework.boot</groupId>
+			<artifactId>spring-boot-starter-webflux</artifactId>
+			<scope>test</scope>
+		</dependency>
+		<dependency>
+			<groupId>org.springframework.boot</groupId>
+			<artifactId>spring-boot-starter-security</artifactId>
 			<scope>test</scope>
 		</dependency>
 		<dependency>
@@ -196,6 +216,34 @@
 	<build>
 		<testSourceDirectory>${test.sources}</testSourceDirectory>
 		<plugins>
+			<!-- The console's chart library goes into this jar, with its licence. -->
+			<plugin>
+				<artifactId>maven-dependency-plugin</artifactId>
+				<version>3.11.0</version>
+				<executions>
+					<execution>
+						<phase>generate-resources</phase>
+						<goals>
+							<goal>unpack</goal>
+						</goals>
+						<configuration>
+							<artifactItems>
+								<artifactItem>
+									<groupId>org.webjars.npm</groupId>
+									<artifactId>uplot</artifactId>
+									<version>1.6.30</version>
+									<includes>**/uPlot.iife.min.js,**/uPlot.min.css,**/LICENSE</includes>
+									<overWrite>true</overWrite>
+									<outputDirectory>${project.build.outputDirectory}/governed-pool/console/uplot</outputDirectory>
+									<fileMappers>
+										<org.codehaus.plexus.components.io.filemappers.FlattenFileMapper/>
+									</fileMappers>
+								</artifactItem>
+							</artifactItems>
+						</configuration>
+					</execution>
+				</executions>
+			</plugin>
 			<plugin>
 				<artifactId>maven-surefire-plugin</artifactId>
 				<configuration>

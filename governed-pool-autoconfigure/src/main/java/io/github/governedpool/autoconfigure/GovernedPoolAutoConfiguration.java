@@ -33,7 +33,8 @@ import org.springframework.util.function.SingletonSupplier;
 /** Makes the pools that {@code governed.pools} declares, and the default one. */
 @AutoConfiguration(before = TaskExecutionAutoConfiguration.class)
 @Import({ ContextConfiguration.class, AsyncConfiguration.class, TransactionConfiguration.class,
-		ReplayConfiguration.class, AlertConfiguration.class, ObservationConfiguration.class })
+		ReplayConfiguration.class, AlertConfiguration.class, ObservationConfiguration.class,
+		ConsoleConfiguration.class })
 
 public class GovernedPoolAutoConfiguration {
 

@@ -2,7 +2,6 @@ package io.github.governedpool.autoconfigure.settings;
 
 import java.net.URI;
 import java.net.http.HttpRequest;
-import java.nio.channels.Channel;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;

@@ -26,8 +26,8 @@ public record Sizing(String verdict, double threadsNeeded, double cpuBoundThread
 	static Sizing of(Measured traffic, PoolSettings pool) {
 		if (traffic.finished() < MIN_TASKS || traffic.seconds() < MIN_SECONDS || traffic.rate() == 0) {
 			return new Sizing(
-					"Too little data: advice needs " + MIN_TASKS + " tasks over " + Words.time(MIN_SECONDS)
-							+ " of recent traffic, and has " + traffic.finished() + ".",
+					"Too little data. Advice needs " + MIN_TASKS + " recent tasks, over at least "
+							+ Words.time(MIN_SECONDS) + ".",
 					Double.NaN, Double.NaN, Double.NaN, Double.NaN, Double.NaN, List.of());
 		}
 		List<String> working = new ArrayList<>();
@@ -65,8 +65,8 @@ public record Sizing(String verdict, double threadsNeeded, double cpuBoundThread
 
 	private static String verdict(Measured traffic, PoolSettings pool, double needed) {
 		if (!traffic.stalledKinds().isEmpty()) {
-			return "More threads would not help: " + traffic.stalledKinds()
-					+ " is far slower than usual and would take those too. Mend or pause it.";
+			return "More threads would not help: '" + traffic.stalledKinds().get(0)
+					+ "' is far slower than usual and would take those too. Mend or pause it.";
 		}
 		if (traffic.coresUsed() >= SATURATED * traffic.cores()) {
 			return "More threads would not help: the tasks already use " + Words.number(traffic.coresUsed()) + " of "

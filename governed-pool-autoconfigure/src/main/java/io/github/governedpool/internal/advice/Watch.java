@@ -43,8 +43,8 @@ public final class Watch {
 
 	public Watch(Pool pool, Sampler sampler) {
 		this.pool = pool;
-		// However many ask, threads are sampled at most once a second.
-		this.diagnosis = Suppliers.memoizeWithExpiration(() -> sampler.diagnose(pool), Duration.ofSeconds(1));
+		// However many ask, threads are sampled only a few times a second.
+		this.diagnosis = Suppliers.memoizeWithExpiration(() -> sampler.diagnose(pool), PERIOD.dividedBy(2));
 		this.samples = List.of(sample());
 	}
 
@@ -98,15 +98,24 @@ public final class Watch {
 			.map((kind) -> new Sizing.Load(recent.arrivalsPerSecond(kind), recent.meanRunSeconds(kind)))
 			.filter((load) -> load.rate() > 0 && Double.isFinite(load.runSeconds()))
 			.toList();
-		List<String> stalled = List
-			.copyOf(Maps.filterValues(recent.last().kinds(), (kind) -> kind.overdue() * 2L > kind.tasks().running())
-				.keySet());
+		List<String> stalled = recent.last()
+			.kinds()
+			.keySet()
+			.stream()
+			.filter((kind) -> isStalled(kind, recent))
+			.toList();
 		Diagnosis threads = diagnosis();
 		double peak = points.stream().mapToDouble(Point::submitted).max().orElse(0);
 		return Sizing
 			.of(new Sizing.Measured(recent.seconds(), (long) recent.change((sample) -> (double) sample.finished()),
 					loads, peak, recent.last().tasks().queued(), Runtime.getRuntime().availableProcessors(),
 					threads.cpuShare(), threads.coresUsed(), stalled), pool.settings());
+	}
+
+	private boolean isStalled(String name, Window recent) {
+		Sample.OfKind kind = recent.last().kind(name);
+		return kind.overdue() * 2L > kind.tasks().running()
+				|| recent.isFarSlowerThanNormal(name, pool.settings().alerts().slowFactor());
 	}
 
 	/**

@@ -50,6 +50,14 @@ public record Window(List<Sample> samples) {
 		return change(kind, Sample.OfKind::runSeconds) / change(kind, (it) -> (double) it.finished());
 	}
 
+	/**
+	 * A kind that still takes under a quarter of a second is no cause for alarm, however
+	 * fast it once was.
+	 */
+	public boolean isFarSlowerThanNormal(String kind, int factor) {
+		return meanRunSeconds(kind) > Math.max(0.25, last().kind(kind).normalSeconds() * factor);
+	}
+
 	public double arrivalsPerSecond(String kind) {
 		return change(kind, (it) -> (double) it.tasks().submitted()) / seconds();
 	}

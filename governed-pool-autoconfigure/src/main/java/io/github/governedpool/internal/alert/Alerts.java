@@ -133,11 +133,8 @@ public final class Alerts implements AutoCloseable {
 			Subject subject = subject(pool.name(), "Pool '" + pool.name() + "'");
 			List<Finding> findings = new ArrayList<>(Conditions.in(watch.window(), pool.settings()));
 			findings.addAll(subject.events().in(pool.snapshot()));
-			troubles.put(pool.name(),
-					findings.stream()
-						.filter((finding) -> !finding.subject().equals(Events.PAUSED))
-						.map((finding) -> new Trouble(finding.type(), finding.text().apply(finding.occurrences())))
-						.toList());
+			subject.lately().add(List.copyOf(findings));
+			troubles.put(pool.name(), Trouble.in(subject.lately()));
 			findings.addAll(others.get(pool.name()));
 			subject.incident()
 				.update(findings, new Incident.Look(Instant.now(), last, drill, (finding) -> diagnose(watch, finding)))
@@ -179,8 +176,8 @@ public final class Alerts implements AutoCloseable {
 	}
 
 	private Subject subject(String name, String title) {
-		return subjects.computeIfAbsent(name,
-				(unseen) -> new Subject(new Events(), new Incident(name, title, quietPeriod)));
+		return subjects.computeIfAbsent(name, (unseen) -> new Subject(new Events(),
+				new Incident(name, title, quietPeriod), EvictingQueue.create(Trouble.LOOKS)));
 	}
 
 	private void send(PoolAlert alert) {
@@ -194,11 +191,7 @@ public final class Alerts implements AutoCloseable {
 		deliveries.offer(alert);
 	}
 
-	/** One thing that is wrong now. */
-	public record Trouble(PoolAlert.Type type, String message) {
-	}
-
-	private record Subject(Events events, Incident incident) {
+	private record Subject(Events events, Incident incident, Queue<List<Finding>> lately) {
 	}
 
 	private record Reported(String pool, PoolAlert.Type type, String message, long count) {

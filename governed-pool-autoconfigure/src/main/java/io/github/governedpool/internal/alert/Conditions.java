@@ -29,12 +29,6 @@ final class Conditions {
 
 	private static final double SOON_SECONDS = 30;
 
-	/**
-	 * A kind that still takes less than this is no cause for alarm, however fast it once
-	 * was.
-	 */
-	private static final double NOTICEABLE_SECONDS = 0.25;
-
 	private final Window window;
 
 	private final Sample now;
@@ -81,7 +75,7 @@ final class Conditions {
 				&& kind.overdue() >= Math.min(Math.max(3, 2 * usuallyRunning), Math.ceil(most / 2));
 		double mean = trend.meanRunSeconds(name);
 		boolean finishingLate = trend.change(name, (it) -> (double) it.finished()) >= FEW
-				&& mean > Math.max(NOTICEABLE_SECONDS, kind.normalSeconds() * limits.slowFactor());
+				&& trend.isFarSlowerThanNormal(name, limits.slowFactor());
 		if (!hanging && !finishingLate) {
 			return Optional.empty();
 		}

@@ -28,6 +28,9 @@ final class Incident {
 
 	private static final Duration CALM = Duration.ofSeconds(5);
 
+	/** How often trouble that goes on is looked into again. */
+	private static final Duration REDIAGNOSE = Duration.ofSeconds(2);
+
 	/** The most diagnoses that may cut one quiet period short. */
 	private static final int MAX_DIAGNOSES = 3;
 
@@ -97,18 +100,16 @@ final class Incident {
 	private Optional<PoolAlert> due(Topic topic, boolean current, Look look) {
 		Finding finding = topic.latest;
 		boolean quiet = topic.sentAt != null && elapsed(topic.sentAt, look.now()).compareTo(quietPeriod) < 0;
-		boolean mayBringNews = finding.isCondition() && diagnosesSent.size() < MAX_DIAGNOSES;
+		boolean mayBringNews = namesAPlace(finding) && diagnosesSent.size() < MAX_DIAGNOSES
+				&& elapsed(topic.diagnosedAt, look.now()).compareTo(REDIAGNOSE) >= 0;
 		if (quiet && !mayBringNews && !(look.last() && topic.heldBack > 0)) {
 			return Optional.empty();
 		}
 		Optional<Diagnosis.Holder> holder = (current && !look.last()) ? look.diagnose().apply(finding)
 				: Optional.empty();
-		// The threads of a pool that is only short of room are somewhere else at every
-		// look.
-		boolean news = holder
-			.filter((it) -> finding.type() == PoolAlert.Type.SLOW_KIND || finding.type() == PoolAlert.Type.STALL)
-			.filter((it) -> diagnosesSent.add(it.kind() + it.frame()))
-			.isPresent();
+		topic.diagnosedAt = look.now();
+		boolean news = namesAPlace(finding) && holder.isPresent()
+				&& diagnosesSent.add(holder.get().kind() + holder.get().frame());
 		if (quiet && !news && topic.heldBack == 0) {
 			return Optional.empty();
 		}
@@ -124,6 +125,13 @@ final class Incident {
 					: CALM;
 		}
 		return Optional.of(alert(finding.type(), message, count, look.now()));
+	}
+
+	/**
+	 * The threads of a pool that is only short of room are somewhere else at every look.
+	 */
+	private static boolean namesAPlace(Finding finding) {
+		return finding.type() == PoolAlert.Type.SLOW_KIND || finding.type() == PoolAlert.Type.STALL;
 	}
 
 	private PoolAlert recover(Instant since, Instant now) {
@@ -160,6 +168,8 @@ final class Incident {
 		Finding latest;
 
 		long heldBack;
+
+		Instant diagnosedAt = Instant.EPOCH;
 
 		@Nullable Instant sentAt;
 

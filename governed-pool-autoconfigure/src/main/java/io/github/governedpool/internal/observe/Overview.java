@@ -57,6 +57,10 @@ public final class Overview {
 		return view;
 	}
 
+	boolean drillsEnabled() {
+		return controls.drillsEnabled();
+	}
+
 	Optional<Watch> find(String pool) {
 		return watches.stream()
 			.filter((watch) -> PoolSettings.id(watch.pool().name()).equals(PoolSettings.id(pool)))

@@ -31,6 +31,12 @@ public final class StoreViews {
 		return view;
 	}
 
+	static Map<String, Object> withNames(Replay replay) {
+		Map<String, Object> view = healthDetails(replay);
+		view.put("names", replay.census().groups().stream().map((group) -> group(replay, group)).toList());
+		return view;
+	}
+
 	static Map<String, Object> totals(Replay replay, List<TaskStore.Group> groups) {
 		Map<String, Object> view = new LinkedHashMap<>();
 		view.put("open", replay.store().isPresent());

@@ -36,16 +36,18 @@ public final class Drill {
 		stopped.countDown();
 	}
 
-	/** Called on a worker before the task's own work. */
+	/**
+	 * Called on a worker before the task's own work. A task whose future is not the
+	 * pool's is only delayed: anything thrown would leave that future hanging.
+	 */
 	void strike(Task task) throws InterruptedException {
-		if (task.hasForeignFuture()) {
-			// Anything thrown from here would leave that future hanging, so it is only
-			// delayed.
-			boolean unused = Uninterruptibles.awaitUninterruptibly(stopped, Comparators.min(delay, remaining()));
+		if (remaining().isZero()) {
+			return;
 		}
-		else if (!remaining().isZero()
-				&& !stopped.await(Comparators.min(delay, remaining()).toNanos(), TimeUnit.NANOSECONDS) && fails
-				&& !remaining().isZero()) {
+		Duration wait = Comparators.min(delay, remaining());
+		boolean calledOff = task.hasForeignFuture() ? Uninterruptibles.awaitUninterruptibly(stopped, wait)
+				: stopped.await(wait.toNanos(), TimeUnit.NANOSECONDS);
+		if (fails && !calledOff && !task.hasForeignFuture() && !remaining().isZero()) {
 			throw new IllegalStateException("This task was failed by a drill");
 		}
 	}

@@ -17,7 +17,7 @@ public final class Histogram {
 	/** The buckets' upper bounds. One more bucket holds everything longer. */
 	public static final List<Duration> BOUNDS = LongStream
 		.of(100, 250, 500, 1_000, 2_500, 5_000, 10_000, 25_000, 50_000, 100_000, 250_000, 500_000, 1_000_000, 2_500_000,
-				5_000_000, 10_000_000, 30_000_000, 60_000_000)
+				5_000_000, 10_000_000, 15_000_000, 30_000_000, 60_000_000)
 		.mapToObj((micros) -> Duration.of(micros, ChronoUnit.MICROS))
 		.collect(ImmutableList.toImmutableList());
 

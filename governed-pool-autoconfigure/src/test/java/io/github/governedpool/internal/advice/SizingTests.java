@@ -36,7 +36,7 @@ class SizingTests {
 		assertThat(advise(8, 3.9, List.of(), new Load(200, 0.05)).verdict())
 			.startsWith("More threads would not help: the tasks already use 3.9 of 4 cores");
 		assertThat(advise(8, 0, List.of("risk"), new Load(200, 5)).verdict())
-			.startsWith("More threads would not help: [risk]");
+			.startsWith("More threads would not help: 'risk'");
 	}
 
 	@Test

@@ -37,9 +37,9 @@ class IncidentTests {
 	@Test
 	void aDiagnosisThatWasNotYetSentIsNotHeldBack() {
 		assertThat(at(0, STALL)).singleElement().extracting(PoolAlert::message).asString().contains("A.a");
-		assertThat(at(1, STALL)).isEmpty();
+		assertThat(at(2, STALL)).isEmpty();
 		frame = "B.b";
-		assertThat(at(2, STALL)).singleElement().extracting(PoolAlert::message).asString().contains("B.b");
+		assertThat(at(4, STALL)).singleElement().extracting(PoolAlert::message).asString().contains("B.b");
 	}
 
 	@Test
