@@ -10,6 +10,10 @@ governed:
   store:
     # Under target, because the orders themselves are only in memory.
     path: target/tasks.db
+  replay:
+    max-attempts: 3
+  drills:
+    enabled: true
 
 sample:
   risk-latency: 50ms
@@ -21,6 +25,7 @@ spring:
     problemdetails:
       enabled: true
 
+# Nothing here asks who you are, so it is reachable from this machine only.
 server:
   address: 127.0.0.1
 
@@ -28,10 +33,14 @@ management:
   endpoints:
     web:
       exposure:
-        include: health, governedpools, governedtasks, metrics, prometheus
+        include: health, metrics, prometheus, governedpools, governedtasks, governedconsole
   endpoint:
     health:
       show-details: always
+    governedpools:
+      access: unrestricted
+    governedtasks:
+      access: unrestricted
 
 logging:
   pattern:

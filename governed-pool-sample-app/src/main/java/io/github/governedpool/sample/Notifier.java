@@ -1,5 +1,8 @@
 package io.github.governedpool.sample;
 
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
+
 import io.github.governedpool.Replayable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -9,25 +12,43 @@ import org.springframework.scheduling.annotation.Async;
 import org.springframework.stereotype.Component;
 
 /**
- * Tells customers about their orders. Marking the order stands in for sending a message,
- * and does no harm if it is done twice.
+ * Tells customers about their orders. A replayable task may run twice, so it first looks
+ * whether it has been done.
  */
 @Component
 class Notifier {
 
 	private static final Logger logger = LoggerFactory.getLogger(Notifier.class);
 
+	private final AtomicLong notified = new AtomicLong();
+
 	private final JdbcClient database;
 
-	Notifier(JdbcClient database) {
+	private final MailGateway gateway;
+
+	Notifier(JdbcClient database, MailGateway gateway) {
 		this.database = database;
+		this.gateway = gateway;
 	}
 
 	@Async("order-notify")
 	@Replayable("notify-customer")
 	void notifyCustomer(long orderId) {
-		database.sql("update orders set notified = true where id = ?").param(orderId).update();
-		logger.debug("Notified the customer");
+		Optional<String> customer = database.sql("select customer from orders where id = ? and not notified")
+			.param(orderId)
+			.query(String.class)
+			.optional();
+		if (customer.isPresent()) {
+			gateway.send(customer.get());
+			notified.addAndGet(database.sql("update orders set notified = true where id = ? and not notified")
+				.param(orderId)
+				.update());
+			logger.debug("Notified the customer");
+		}
+	}
+
+	long notified() {
+		return notified.get();
 	}
 
 }

@@ -16,7 +16,20 @@ import org.springframework.stereotype.Service;
 @Service
 class OrderService {
 
-	private final AtomicLong ids = new AtomicLong();
+	/**
+	 * The database is in memory, so finished orders are cleared out after this many more.
+	 */
+	private static final int KEPT = 10_000;
+
+	/**
+	 * From the clock, so that a notification stored by an earlier run matches no order of
+	 * this one.
+	 */
+	private final AtomicLong ids = new AtomicLong(System.currentTimeMillis() * 1000);
+
+	private final AtomicLong saved = new AtomicLong();
+
+	private final AtomicLong requests = new AtomicLong();
 
 	private final Dispatch dispatch;
 
@@ -31,12 +44,15 @@ class OrderService {
 	}
 
 	CompletableFuture<Order> place(String customer, long cents) {
+		return place(dispatch, customer, cents, requests.getAndIncrement() * 3 % 10 < 3);
+	}
+
+	CompletableFuture<Order> place(Dispatch via, String customer, long cents, boolean risky) {
 		long id = ids.incrementAndGet();
 		Function<Order.Status, Order> save = (status) -> save(new Order(id, customer, cents, status));
 		// The pool carries this to the task, and on to the notification's log line.
 		try (MDC.MDCCloseable order = MDC.putCloseable("order", Long.toString(id))) {
-			return (id % 10 < 3) ? dispatch.afterRiskCheck(cents, save)
-					: dispatch.withoutCheck(() -> save.apply(Order.Status.APPROVED));
+			return risky ? via.afterRiskCheck(cents, save) : via.withoutCheck(() -> save.apply(Order.Status.APPROVED));
 		}
 	}
 
@@ -44,8 +60,15 @@ class OrderService {
 		database.sql("insert into orders (id, customer, cents, status) values (?, ?, ?, ?)")
 			.params(order.id(), order.customer(), order.cents(), order.status().name())
 			.update();
+		if (saved.incrementAndGet() % KEPT == 0) {
+			database.sql("delete from orders where notified and id < ?").param(order.id() - KEPT).update();
+		}
 		notifier.notifyCustomer(order.id());
 		return order;
+	}
+
+	long saved() {
+		return saved.get();
 	}
 
 }

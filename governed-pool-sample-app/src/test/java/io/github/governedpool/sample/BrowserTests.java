@@ -1,0 +1,160 @@
+package io.github.governedpool.sample;
+
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.UUID;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+import io.github.governedpool.GovernedPools;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
+import org.openqa.selenium.By;
+import org.openqa.selenium.Keys;
+
+import org.springframework.boot.SpringApplication;
+import org.springframework.context.ConfigurableApplicationContext;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+/**
+ * The console and the demo as a visitor uses them. They leave screenshots in
+ * {@code target/screenshots}.
+ */
+@EnabledIfSystemProperty(named = "browser", matches = "true")
+class BrowserTests {
+
+	private final Browser browser = new Browser();
+
+	private ConfigurableApplicationContext sample;
+
+	private String site;
+
+	private void start(String... arguments) {
+		sample = SpringApplication
+			.run(SampleApplication.class,
+					Stream.concat(Stream.of("--server.port=0",
+							"--governed.store.path=target/test-" + UUID.randomUUID() + ".db",
+							"--governed.replay.backoff=10ms"), Stream.of(arguments))
+						.toArray(String[]::new));
+		site = "http://127.0.0.1:" + sample.getEnvironment().getProperty("local.server.port");
+	}
+
+	@AfterEach
+	void stop() {
+		try (browser) {
+			sample.getBean(RiskServer.class).close();
+			sample.close();
+			assertThat(browser.errors()).isEmpty();
+		}
+	}
+
+	@Test
+	void aStallAppearsAndIsCuredByPausingItsKind() throws IOException {
+		start();
+		sample.getBean(Demo.class).traffic(true);
+		await().atMost(Duration.ofMinutes(1)).until(() -> sample.getBean(Demo.class).state().governed().size() >= 20);
+		browser.driver.get(site + "/actuator/governedconsole?pool=orders");
+		browser.awaitText("#summary", "no trouble");
+		browser.awaitText("#advice", "Threads needed");
+		assertThat((Long) browser.driver.executeScript("return CHARTS[0].plot.data[0].length")).isGreaterThan(15);
+		browser.screenshot("healthy");
+
+		sample.getBean(RiskServer.class).latency(Duration.ofSeconds(10));
+		browser.awaitText("#pools li:first-child", "orders", "slow kind");
+		browser.awaitText("#diagnosis", "risk-check", "waiting", "RiskClient.check");
+		browser.awaitText("#alerts", "rejection");
+		await().atMost(Duration.ofMinutes(1))
+			.until(() -> sample.getBean(GovernedPools.class).snapshot("orders").orElseThrow().tasks().rejected() > 100);
+		browser.screenshot("stalled");
+		browser.display(1400, 1900, "dark");
+		Browser.eventually(
+				() -> assertThat(browser.driver.executeScript("return CHARTS[0].shape.includes(colour('text'))"))
+					.isEqualTo(true));
+		browser.screenshot("dark");
+		browser.display(390, 1700, "light");
+		Browser.eventually(() -> assertThat(browser.driver
+			.executeScript("return CHARTS[0].shape.includes(colour('text')) && document.documentElement.scrollWidth"))
+			.isEqualTo(390L));
+		browser.screenshot("narrow");
+
+		browser.click("[aria-label='Pause risk-check']");
+		browser.click("#confirm");
+		browser.awaitText("#alerts", "has recovered");
+	}
+
+	@Test
+	void aPoolIsTunedByKeyboardAndARefusalGivesItsReason() throws IOException {
+		start("--management.endpoints.web.base-path=/ops/admin");
+		browser.driver.get(site + "/ops/admin/governedconsole");
+		browser.awaitText("#kinds", "No task has been submitted");
+		browser.screenshot("empty");
+		browser.find("[data-key='open orders']").sendKeys(Keys.ENTER);
+		Browser.eventually(() -> browser.find("[data-key='tune orders']").sendKeys(Keys.ENTER));
+		browser.driver.switchTo().activeElement().sendKeys(Keys.chord(Keys.CONTROL, "a"), "40", Keys.ENTER);
+		browser.awaitText("#refusal", "core-size must be from 0 to max-size (16)");
+		browser.screenshot("tuning");
+		browser.driver.switchTo().activeElement().sendKeys(Keys.TAB, "40", Keys.ENTER);
+		browser.awaitText("#toast", "max-size: 16 → 40");
+		assertThat(sample.getBean(GovernedPools.class).snapshot("orders").orElseThrow().coreSize()).isEqualTo(40);
+	}
+
+	@Test
+	void markupInADeadTasksErrorIsTextAndTheTaskCanBeRetriedAndDrilled() throws IOException {
+		start();
+		browser.driver.get(site);
+		browser.click("#bounce");
+		browser.awaitText("#saved", "1");
+		browser.driver.get(site + "/actuator/governedconsole?pool=order-notify");
+		browser.awaitText("#store", "<img src=x onerror=alert(1)>");
+		browser.awaitText("#alerts", "<img src=x onerror=alert(1)>");
+		assertThat(browser.driver.findElements(By.tagName("img"))).isEmpty();
+		browser.display(1400, 1700, "light");
+		browser.screenshot("dead-task");
+		browser.click("[data-action=retry]");
+		await().until(() -> sample.getBean(Notifier.class).notified() == 1);
+		browser.awaitText("#store", "None.");
+
+		browser.click("[data-action=drill]");
+		browser.click("#confirm");
+		browser.awaitText("#pool", "Drill: tasks of 'notify-customer' are delayed");
+	}
+
+	@Test
+	void withFiftyPoolsAndNoWriteAccessItSaysHowToGetItAndWhenTheApplicationIsGone() throws IOException {
+		start(Stream
+			.concat(Stream.of("--management.endpoints.access.max-permitted=read-only"),
+					IntStream.range(0, 47).mapToObj((i) -> "--governed.pools.tenant-" + i + ".core-size=2"))
+			.toArray(String[]::new));
+		browser.driver.get(site + "/actuator/governedconsole");
+		browser.awaitText("#summary", "50 pools");
+		browser.awaitText("#pool", "management.endpoint.governedpools.access=unrestricted");
+		browser.screenshot("fifty");
+		browser.find("#filter").sendKeys("ant-46");
+		assertThat(browser.driver.findElements(By.cssSelector("#pools li"))).hasSize(1);
+		sample.stop();
+		browser.awaitText("#unreachable", "unreachable");
+	}
+
+	@Test
+	void inTheDemoThePlainPoolCollapsesAndNoNotificationIsLost() throws IOException {
+		start();
+		browser.driver.get(site);
+		browser.click("#traffic");
+		Browser.eventually(() -> assertThat(browser.driver.findElements(By.cssSelector("#plain .bars .good")).size())
+			.isGreaterThan(3));
+		browser.click("#risk");
+		browser.click("#gateway");
+		Browser.eventually(
+				() -> assertThat(List.of(browser.find("#plain b").getText(), browser.find("#governed b").getText()))
+					.containsExactly("0%", "100%"));
+		Browser.eventually(() -> assertThat(browser.find("#rejected").getText().length()).isGreaterThan(2));
+		browser.screenshot("demo");
+		Stream.of("#traffic", "#risk", "#gateway").forEach(browser::click);
+		Browser.eventually(() -> assertThat(browser.find("#owed").getText()).isEqualTo("0"));
+	}
+
+}
