@@ -32,7 +32,12 @@ final class Audit implements SmartInitializingSingleton {
 		if (mode == GovernedProperties.Audit.Mode.IGNORE) {
 			return;
 		}
-		findings = checks.run();
+		try {
+			findings = checks.run();
+		}
+		catch (RuntimeException | LinkageError ex) {
+			logger.warn("The start-up audit could not be completed", ex);
+		}
 		if (mode == GovernedProperties.Audit.Mode.FAIL) {
 			InvalidSettingsException.throwIfAny(findings.stream()
 				.map((finding) -> new Problem(finding.place(), null, finding.problem(),

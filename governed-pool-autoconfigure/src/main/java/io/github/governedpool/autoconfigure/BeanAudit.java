@@ -31,6 +31,7 @@ import org.springframework.beans.BeanWrapper;
 import org.springframework.beans.BeanWrapperImpl;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.beans.factory.support.RootBeanDefinition;
+import org.springframework.boot.SpringBootVersion;
 import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.core.annotation.AnnotatedElementUtils;
 import org.springframework.core.annotation.MergedAnnotations;
@@ -177,7 +178,8 @@ final class BeanAudit {
 		boolean transactional = Stream.<AnnotatedElement>of(method.method(), method.owner())
 			.anyMatch((element) -> MergedAnnotations.from(element, MergedAnnotations.SearchStrategy.TYPE_HIERARCHY)
 				.stream()
-				.anyMatch((annotation) -> annotation.getType().getSimpleName().equals("Transactional")));
+				.anyMatch((annotation) -> annotation.getType().getSimpleName().equals("Transactional")
+						&& !annotation.asMap().values().toString().matches(".*(NOT_SUPPORTED|NEVER|SUPPORTS).*")));
 		OptionalInt connections = transactional ? connections() : OptionalInt.empty();
 		if (connections.isEmpty() || !(routing.executorOf(method) instanceof GovernedExecutor executor)) {
 			return Stream.empty();
@@ -193,7 +195,8 @@ final class BeanAudit {
 	}
 
 	private OptionalInt connections() {
-		DataSource dataSource = beans.getBeanProvider(DataSource.class).getIfUnique();
+		String[] names = beans.getBeanNamesForType(DataSource.class, false, false);
+		Object dataSource = (names.length == 1) ? beans.getSingleton(names[0]) : null;
 		if (dataSource == null) {
 			return OptionalInt.empty();
 		}
@@ -208,8 +211,8 @@ final class BeanAudit {
 	}
 
 	/**
-	 * A bean that takes one of Boot's builders, and whose code touches nothing to do with
-	 * timeouts, has those of the properties.
+	 * A bean that takes one of Boot's builders, and whose code neither sets a read
+	 * timeout nor hands the builder on, has those of the properties.
 	 */
 	private Stream<AuditFinding> httpClients() {
 		Set<String> own = ownBeans().collect(Collectors.toSet());
@@ -236,8 +239,7 @@ final class BeanAudit {
 	}
 
 	private String readTimeoutKey(boolean reactive) {
-		if (ClassUtils.isPresent("org.springframework.boot.http.client.HttpClientSettings",
-				beans.getBeanClassLoader())) {
+		if (!SpringBootVersion.getVersion().startsWith("3.")) {
 			return "spring.http.clients.read-timeout";
 		}
 		return reactive ? "spring.http.reactiveclient.read-timeout" : "spring.http.client.read-timeout";
@@ -248,7 +250,9 @@ final class BeanAudit {
 		return type == null || Calls.in(type)
 			.stream()
 			.anyMatch((call) -> call.name()
-				.matches(".*Timeout|(set)?[rR]equestFactory\\w*|clientConnector|clientSettings"));
+				.matches(
+						"(set)?([rR]ead|[rR]esponse|)[tT]imeout|(set)?[rR]equestFactory\\w*|clientConnector|clientSettings")
+					|| call.descriptor().matches("\\(.*Builder;.*\\).*"));
 	}
 
 	private boolean hasType(String bean, Pattern pattern) {

@@ -75,6 +75,11 @@ final class Tuner implements Controls {
 		Pool pool = pool(name);
 		PoolSettings before = pool.settings();
 		PoolSettings after = ChangeRequest.apply(changes, before);
+		after.kinds()
+			.keySet()
+			.stream()
+			.filter((kind) -> !before.kinds().containsKey(kind))
+			.forEach((kind) -> refuseIfMistyped(kind, pool));
 		List<Knob> turned = turned(before, after);
 		List<String> fixed = turned.stream().filter((knob) -> !knob.live()).map(Knob::key).toList();
 		checkArgument(fixed.isEmpty(), "Changing %s needs a restart", String.join(" and ", fixed));
@@ -137,6 +142,19 @@ final class Tuner implements Controls {
 							(old.maxWait().equals(fresh.maxWait()) ? now : fresh).maxWait()),
 					"a refresh"));
 		});
+	}
+
+	/**
+	 * A kind that has not been seen yet may be given limits, unless it is nearly the name
+	 * of one that has.
+	 */
+	private static void refuseIfMistyped(String kind, Pool pool) {
+		List<String> seen = Lists.transform(pool.allKinds(), Kind::name);
+		Settings.nearest(kind, seen)
+			.map(KindSettings::id)
+			.ifPresent((near) -> checkArgument(
+					!Settings.isTypoOf(kind, near) || seen.stream().map(KindSettings::id).anyMatch(kind::equals),
+					"Pool '%s' has no such kind. It has %s", pool.name(), seen));
 	}
 
 	private static List<Knob> turned(PoolSettings before, PoolSettings after) {

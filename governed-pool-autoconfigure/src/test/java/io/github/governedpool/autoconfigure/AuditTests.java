@@ -6,7 +6,6 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
-import java.util.stream.Stream;
 
 import io.github.governedpool.TaskKind;
 import io.github.governedpool.internal.advice.AuditFinding;
@@ -15,6 +14,7 @@ import org.junit.jupiter.api.extension.ExtendWith;
 
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.annotation.Autowired;
+import org.springframework.boot.SpringBootVersion;
 import org.springframework.boot.WebApplicationType;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
@@ -35,8 +35,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 @ExtendWith(OutputCaptureExtension.class)
 class AuditTests {
 
-	private static final String[] TIMEOUT_KEYS = { "spring.http.client.read-timeout=",
-			"spring.http.clients.read-timeout=" };
+	private static final String TIMEOUT = SpringBootVersion.getVersion().startsWith("3.")
+			? "spring.http.client.read-timeout=" : "spring.http.clients.read-timeout=";
 
 	private List<AuditFinding> audit(Class<?> application, String... properties) {
 		try (ConfigurableApplicationContext context = Apps.builder(Apps.Everything.class, application)
@@ -66,9 +66,8 @@ class AuditTests {
 
 	@Test
 	void aTimeoutCountsIfItIsWithinTheCeiling() {
-		assertThat(audit(Careless.class, Stream.of(TIMEOUT_KEYS).map((key) -> key + "3s").toArray(String[]::new)))
-			.noneMatch((finding) -> finding.problem().contains("HTTP"));
-		assertThat(audit(Careless.class, Stream.of(TIMEOUT_KEYS).map((key) -> key + "5m").toArray(String[]::new)))
+		assertThat(audit(Careless.class, TIMEOUT + "3s")).noneMatch((finding) -> finding.problem().contains("HTTP"));
+		assertThat(audit(Careless.class, TIMEOUT + "5m"))
 			.anyMatch((finding) -> finding.problem().contains("may wait 300s"));
 	}
 
@@ -163,6 +162,11 @@ class AuditTests {
 		@TaskKind("save")
 		@Transactional
 		void save() {
+		}
+
+		@Async("big")
+		@Transactional(propagation = org.springframework.transaction.annotation.Propagation.NOT_SUPPORTED)
+		void needsNoConnection() {
 		}
 
 		void indirect() {

@@ -75,6 +75,9 @@ class TuningTests {
 			assertThat(context.getBean(Bulkhead.class).snapshot())
 				.extracting(Bulkhead.Snapshot::maxConcurrency, Bulkhead.Snapshot::maxWait)
 				.containsExactly(3, Duration.ofSeconds(1));
+			Apps.pool(context, "work").execute(GovernedTask.of("billing", Thread::yield));
+			assertThat(http.post(POOL + "/biling", "{\"paused\":true}").body()).contains("no such kind", "billing");
+			assertThat(http.post(POOL, "{\"pool\":\"default\",\"queueCapacity\":7}").statusCode()).isEqualTo(400);
 			assertThat(http.post(POOL + "/risk-check/drill", "{\"fail\":true}").body())
 				.contains("governed.drills.enabled");
 		}

@@ -202,4 +202,9 @@ public final class Settings {
 				.comparingInt((candidate) -> Key.distance(PoolSettings.id(name), PoolSettings.id(candidate))));
 	}
 
+	public static boolean isTypoOf(String name, String other) {
+		return name.length() > 4 && !name.replaceAll("\\d", "").equals(other.replaceAll("\\d", ""))
+				&& Key.distance(name, other) <= 2;
+	}
+
 }

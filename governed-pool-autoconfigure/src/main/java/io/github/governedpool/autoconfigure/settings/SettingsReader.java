@@ -87,7 +87,9 @@ final class SettingsReader {
 		Optional<Key> nearest = (raw.words().size() <= MAX_WORDS) ? Key.nearest(raw.words(), raw.flat())
 				: Optional.empty();
 		return raw.problem("There is no such setting",
-				nearest.map((key) -> "Did you mean " + key + "? If not, remove it").orElse("Remove it"));
+				nearest.filter((key) -> key.edits() < raw.words().get(raw.words().size() - 1).length() || raw.flat())
+					.map((key) -> "Did you mean " + key + "? If not, remove it")
+					.orElse("Remove it"));
 	}
 
 	private void accept(Key key, RawSetting raw) {

@@ -23,6 +23,7 @@ import com.google.common.collect.Lists;
 import com.google.common.collect.Queues;
 import io.github.governedpool.Bulkhead;
 import io.github.governedpool.PoolAlert;
+import io.github.governedpool.PoolSnapshot;
 import io.github.governedpool.internal.advice.Diagnosis;
 import io.github.governedpool.internal.advice.Watch;
 import io.github.governedpool.internal.pool.Pool;
@@ -93,7 +94,8 @@ public final class Alerts implements AutoCloseable {
 
 	/** Sends word of a change at once. Each is news, so none is merged. */
 	public void announce(String pool, String message) {
-		boolean drill = isAnyDrillRunning();
+		boolean drill = watches.stream()
+			.anyMatch((watch) -> watch.pool().name().equals(pool) && hasDrill(watch.pool()));
 		send(new PoolAlert(pool, PoolAlert.Type.SETTING_CHANGED, (drill ? "[DRILL] " : "") + message, 1, Instant.now(),
 				drill));
 	}
@@ -124,7 +126,6 @@ public final class Alerts implements AutoCloseable {
 	}
 
 	private synchronized void look(boolean last) {
-		boolean drill = isAnyDrillRunning();
 		ListMultimap<String, Finding> others = takeReported();
 		// All are sampled first, because a diagnosis takes a while.
 		watches.forEach((watch) -> watch.look(Instant.now()));
@@ -132,15 +133,23 @@ public final class Alerts implements AutoCloseable {
 			Pool pool = watch.pool();
 			Subject subject = subject(pool.name(), "Pool '" + pool.name() + "'");
 			List<Finding> findings = new ArrayList<>(Conditions.in(watch.window(), pool.settings()));
-			findings.addAll(subject.events().in(pool.snapshot()));
+			PoolSnapshot snapshot = pool.snapshot();
+			findings.addAll(subject.events().in(snapshot));
 			subject.lately().add(List.copyOf(findings));
 			troubles.put(pool.name(), Trouble.in(subject.lately()));
 			findings.addAll(others.get(pool.name()));
 			subject.incident()
-				.update(findings, new Incident.Look(Instant.now(), last, drill, (finding) -> diagnose(watch, finding)))
+				.update(findings,
+						new Incident.Look(Instant.now(), last, hasDrill(pool),
+								snapshot.kinds()
+									.stream()
+									.filter(PoolSnapshot.KindSnapshot::paused)
+									.map(PoolSnapshot.KindSnapshot::name)
+									.toList(),
+								(finding) -> diagnose(watch, finding)))
 				.forEach(this::send);
 		}
-		Incident.Look plain = new Incident.Look(Instant.now(), last, drill, (finding) -> Optional.empty());
+		Incident.Look plain = new Incident.Look(Instant.now(), last, false, List.of(), (finding) -> Optional.empty());
 		for (Bulkhead bulkhead : bulkheads) {
 			Bulkhead.Snapshot snapshot = bulkhead.snapshot();
 			Subject subject = subject(snapshot.name(), "Bulkhead '" + snapshot.name() + "'");
@@ -169,10 +178,8 @@ public final class Alerts implements AutoCloseable {
 				: watch.diagnosis().holders().stream().findFirst();
 	}
 
-	private boolean isAnyDrillRunning() {
-		return watches.stream()
-			.flatMap((watch) -> watch.pool().allKinds().stream())
-			.anyMatch((kind) -> kind.drill().isPresent());
+	private static boolean hasDrill(Pool pool) {
+		return pool.allKinds().stream().anyMatch((kind) -> kind.drill().isPresent());
 	}
 
 	private Subject subject(String name, String title) {

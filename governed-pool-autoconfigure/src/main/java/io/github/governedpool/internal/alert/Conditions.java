@@ -103,8 +103,10 @@ final class Conditions {
 				|| still.change((sample) -> (double) sample.finished()) > 0) {
 			return Optional.empty();
 		}
-		return found(PoolAlert.Type.STALL, "", "has stalled: no task has ended for " + Words.time(patience) + ", with "
-				+ now.tasks().running() + " running and " + now.tasks().queued() + " queued.");
+		return found(PoolAlert.Type.STALL, "",
+				"has stalled: no task has ended for " + Words.time(patience) + ", with " + now.tasks().running()
+						+ " running and " + now.tasks().queued() + " queued." + ((slowest > 0) ? ""
+								: " None has ended yet, so if they usually take this long, raise alerts.stall-after."));
 	}
 
 	/**

@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 
 import io.github.governedpool.PoolAlert;
 import io.github.governedpool.internal.advice.Diagnosis;
@@ -52,7 +53,8 @@ final class Incident {
 
 	private Duration calmNeeded = CALM;
 
-	private boolean drill;
+	/** Whether everything alerted in this incident came with a drill. */
+	private boolean onlyDrill;
 
 	/**
 	 * Creates the record of a calm pool.
@@ -64,19 +66,14 @@ final class Incident {
 		this.quietPeriod = quietPeriod;
 	}
 
-	/** Whether something was alerted that has not been followed by a recovery. */
-	boolean isOpen() {
-		return alertedAt != null;
-	}
-
 	/** Returns the alerts that are due. */
 	List<PoolAlert> update(List<Finding> findings, Look look) {
-		drill = look.drill()
-				|| (drill && (isOpen() || topics.values().stream().anyMatch((topic) -> topic.heldBack > 0)));
+
 		for (Finding finding : findings) {
 			Topic topic = topics.computeIfAbsent(List.of(finding.type(), finding.subject()),
 					(key) -> new Topic(finding));
 			topic.latest = finding;
+			topic.drill = look.drill() && (topic.drill || topic.heldBack == 0);
 			topic.heldBack += finding.occurrences();
 			troubledAt = isTrouble(finding) ? look.now() : troubledAt;
 		}
@@ -88,7 +85,7 @@ final class Incident {
 			}
 		}
 		if (alertedAt != null && !look.last() && elapsed(troubledAt, look.now()).compareTo(calmNeeded) >= 0) {
-			alerts.add(recover(alertedAt, look.now()));
+			alerts.add(recover(alertedAt, look));
 		}
 		return alerts;
 	}
@@ -99,7 +96,8 @@ final class Incident {
 
 	private Optional<PoolAlert> due(Topic topic, boolean current, Look look) {
 		Finding finding = topic.latest;
-		boolean quiet = topic.sentAt != null && elapsed(topic.sentAt, look.now()).compareTo(quietPeriod) < 0;
+		boolean quiet = topic.sentAt != null && !(current && topic.recovered)
+				&& elapsed(topic.sentAt, look.now()).compareTo(quietPeriod) < 0;
 		boolean mayBringNews = namesAPlace(finding) && diagnosesSent.size() < MAX_DIAGNOSES
 				&& elapsed(topic.diagnosedAt, look.now()).compareTo(REDIAGNOSE) >= 0;
 		if (quiet && !mayBringNews && !(look.last() && topic.heldBack > 0)) {
@@ -119,12 +117,14 @@ final class Incident {
 				+ holder.map((it) -> " " + it).orElse("");
 		topic.sentAt = look.now();
 		topic.heldBack = 0;
+		topic.recovered = false;
+		onlyDrill = (alertedAt == null || onlyDrill) && topic.drill;
 		if (current && isTrouble(finding) && alertedAt == null) {
 			alertedAt = look.now();
 			calmNeeded = (elapsed(recoveredAt, look.now()).compareTo(quietPeriod) < 0) ? calmNeeded.multipliedBy(2)
 					: CALM;
 		}
-		return Optional.of(alert(finding.type(), message, count, look.now()));
+		return Optional.of(alert(finding.type(), message, count, look.now(), topic.drill));
 	}
 
 	/**
@@ -134,17 +134,24 @@ final class Incident {
 		return finding.type() == PoolAlert.Type.SLOW_KIND || finding.type() == PoolAlert.Type.STALL;
 	}
 
-	private PoolAlert recover(Instant since, Instant now) {
+	private PoolAlert recover(Instant since, Look look) {
+		Instant now = look.now();
 		alertedAt = null;
 		recoveredAt = now;
 		diagnosesSent.clear();
 		// After saying that all is well, a relapse is news.
-		topics.values().removeIf((topic) -> topic.latest.isCondition());
-		return alert(PoolAlert.Type.RECOVERY, title + " has recovered, "
-				+ Words.time(elapsed(since, now).toMillis() / 1000.0) + " after the first alert.", 1, now);
+		topics.values().forEach((topic) -> topic.recovered = isTrouble(topic.latest));
+		return alert(PoolAlert.Type.RECOVERY,
+				title + " has recovered, " + Words.time(elapsed(since, now).toMillis() / 1000.0)
+						+ " after the first alert."
+						+ look.paused()
+							.stream()
+							.map((kind) -> " Kind '" + kind + "' is still paused.")
+							.collect(Collectors.joining()),
+				1, now, onlyDrill);
 	}
 
-	private PoolAlert alert(PoolAlert.Type type, String message, long count, Instant now) {
+	private PoolAlert alert(PoolAlert.Type type, String message, long count, Instant now, boolean drill) {
 		return new PoolAlert(name, type, (drill ? "[DRILL] " : "") + message, count, now, drill);
 	}
 
@@ -157,10 +164,12 @@ final class Incident {
 	 * The circumstances of one look.
 	 *
 	 * @param last whether the application is closing, so that nothing may be held back
-	 * @param drill whether a drill is running
+	 * @param drill whether a drill is running in this pool
+	 * @param paused its kinds that are paused
 	 * @param diagnose samples the threads behind a finding
 	 */
-	record Look(Instant now, boolean last, boolean drill, Function<Finding, Optional<Diagnosis.Holder>> diagnose) {
+	record Look(Instant now, boolean last, boolean drill, List<String> paused,
+			Function<Finding, Optional<Diagnosis.Holder>> diagnose) {
 	}
 
 	private static final class Topic {
@@ -168,6 +177,12 @@ final class Incident {
 		Finding latest;
 
 		long heldBack;
+
+		/** Whether all that it has to report came with a drill. */
+		boolean drill;
+
+		/** Whether a recovery has been sent since it was. */
+		boolean recovered;
 
 		Instant diagnosedAt = Instant.EPOCH;
 

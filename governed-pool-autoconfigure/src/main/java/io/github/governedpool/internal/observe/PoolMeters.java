@@ -100,7 +100,7 @@ public final class PoolMeters implements MeterBinder, AutoCloseable {
 	private void bindRejections(MeterRegistry registry, Pool pool, Tags tags) {
 		for (RejectionReason reason : RejectionReason.values()) {
 			for (Action action : Action.values()) {
-				boolean likely = reason == RejectionReason.FULL && action == Action.preferredBy(pool.settings());
+				boolean likely = reason == RejectionReason.FULL && action == pool.settings().action();
 				if ((likely || pool.rejections().count(reason, action) > 0)
 						&& bound.add(List.of(registry, pool, reason, action))) {
 					counter(registry, "rejections", "Tasks for which there was no place",

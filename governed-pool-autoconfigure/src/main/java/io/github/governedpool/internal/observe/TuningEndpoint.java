@@ -14,7 +14,11 @@ import org.springframework.boot.actuate.endpoint.annotation.WriteOperation;
 import org.springframework.boot.actuate.endpoint.web.WebEndpointResponse;
 import org.springframework.boot.actuate.endpoint.web.annotation.EndpointWebExtension;
 
-/** The operations of {@code /actuator/governedpools} that need write access. */
+/**
+ * The operations of {@code /actuator/governedpools} that need write access. Boot lets a
+ * body's key replace the selector of the same name, so the selectors have names that
+ * nobody would put in one.
+ */
 @EndpointWebExtension(endpoint = PoolsEndpoint.class)
 public class TuningEndpoint {
 
@@ -25,28 +29,29 @@ public class TuningEndpoint {
 	}
 
 	@WriteOperation
-	public WebEndpointResponse<Map<String, Object>> tune(@Selector String pool, WholeRequest request) {
-		return changes(() -> controls.tune(pool, request.without("pool"), request.who()));
+	public WebEndpointResponse<Map<String, Object>> tune(@Selector String poolInPath, WholeRequest request) {
+		return changes(() -> controls.tune(poolInPath, request.without("poolInPath"), request.who()));
 	}
 
 	@WriteOperation
-	public WebEndpointResponse<Map<String, Object>> tuneKind(@Selector String pool, @Selector String kind,
+	public WebEndpointResponse<Map<String, Object>> tuneKind(@Selector String poolInPath, @Selector String kindInPath,
 			WholeRequest request) {
-		return changes(() -> controls.tune(pool,
-				Map.of("kinds", Map.of(KindSettings.id(kind), request.without("pool", "kind"))), request.who()));
+		return changes(() -> controls.tune(poolInPath,
+				Map.of("kinds", Map.of(KindSettings.id(kindInPath), request.without("poolInPath", "kindInPath"))),
+				request.who()));
 	}
 
 	@WriteOperation
-	public WebEndpointResponse<Map<String, Object>> startDrill(@Selector String pool, @Selector String kind,
+	public WebEndpointResponse<Map<String, Object>> startDrill(@Selector String poolInPath, @Selector String kindInPath,
 			@Selector String drill, WholeRequest request) {
-		return drill(drill, "started",
-				() -> controls.startDrill(pool, kind, request.without("pool", "kind", "drill"), request.who()));
+		return drill(drill, "started", () -> controls.startDrill(poolInPath, kindInPath,
+				request.without("poolInPath", "kindInPath", "drill"), request.who()));
 	}
 
 	@DeleteOperation
-	public WebEndpointResponse<Map<String, Object>> stopDrill(@Selector String pool, @Selector String kind,
+	public WebEndpointResponse<Map<String, Object>> stopDrill(@Selector String poolInPath, @Selector String kindInPath,
 			@Selector String drill, WholeRequest request) {
-		return drill(drill, "stopped", () -> controls.stopDrill(pool, kind, request.who()));
+		return drill(drill, "stopped", () -> controls.stopDrill(poolInPath, kindInPath, request.who()));
 	}
 
 	private WebEndpointResponse<Map<String, Object>> drill(String selector, String outcome, Runnable action) {

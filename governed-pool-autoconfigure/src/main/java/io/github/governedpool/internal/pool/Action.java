@@ -36,20 +36,4 @@ public enum Action {
 		return CaseFormat.UPPER_UNDERSCORE.to(CaseFormat.LOWER_HYPHEN, name());
 	}
 
-	/**
-	 * Returns the action that the settings ask for. Circumstances may call for another.
-	 */
-	public static Action preferredBy(PoolSettings settings) {
-		if (settings.rejectionHandler() != null) {
-			return HANDLER;
-		}
-		return switch (settings.rejection()) {
-			case ABORT -> ABORT;
-			case CALLER_RUNS -> CALLER_RUNS;
-			case WAIT -> WAIT;
-			case DISCARD -> DISCARD;
-			case DISCARD_OLDEST -> DISCARD_OLDEST;
-		};
-	}
-
 }

@@ -57,7 +57,7 @@ final class Admission {
 		if (closed) {
 			return RejectionReason.SHUTDOWN;
 		}
-		return pool.isSwampedByAftermath() ? RejectionReason.FULL : scheduler.admit(task);
+		return pool.isSwampedByAftermath(task.kind) ? RejectionReason.KIND_LIMIT : scheduler.admit(task);
 	}
 
 	/** Applies the policy to a new task for which there is no place. */
@@ -159,7 +159,7 @@ final class Admission {
 			.filter((queued) -> !queued.hasForeignFuture()
 					&& (reason == RejectionReason.FULL || queued.kind == task.kind))
 			.findFirst();
-		if (oldest.isEmpty() || pool.isSwampedByAftermath()) {
+		if (oldest.isEmpty() || pool.isSwampedByAftermath(task.kind)) {
 			return discard(task, reason);
 		}
 		Refusal refusal = reject(oldest.get(), reason, Refusal.tasksOwn(oldest.get(), Action.DISCARD_OLDEST));

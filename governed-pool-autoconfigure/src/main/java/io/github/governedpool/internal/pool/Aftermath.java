@@ -13,14 +13,16 @@ import org.slf4j.LoggerFactory;
  * at hand: a fallback, a handler, a future's callbacks. Threads exist only while there is
  * work. This object's monitor guards its fields.
  * <p>
- * Its queue is bounded because a pool admits nothing while too much is
- * {@link #pending()}.
+ * Its queue is bounded because a pool admits no more of a kind that has too many tasks
+ * here.
  */
 final class Aftermath {
 
 	private static final Logger logger = LoggerFactory.getLogger(Aftermath.class);
 
-	private static final int MAX_THREADS = 8;
+	private static final int USUAL_THREADS = 8;
+
+	private static final int MAX_THREADS = 256;
 
 	private final Queue<Runnable> queue = new ArrayDeque<>();
 
@@ -28,16 +30,26 @@ final class Aftermath {
 
 	private int helpers;
 
+	private boolean progressed;
+
 	private volatile int pending;
 
 	Aftermath(ThreadFactory threads) {
 		this.threads = threads;
 	}
 
-	synchronized void add(Runnable work) {
-		queue.add(work);
+	synchronized void add(Task task, Runnable work) {
+		task.kind.withHelpers.incrementAndGet();
+		queue.add(() -> {
+			try {
+				work.run();
+			}
+			finally {
+				task.kind.withHelpers.decrementAndGet();
+			}
+		});
 		pending = pending + 1;
-		staff();
+		staff(USUAL_THREADS);
 	}
 
 	/** Returns how much is queued or being done. */
@@ -46,11 +58,16 @@ final class Aftermath {
 	}
 
 	/**
-	 * Starts a helper if one is needed. If none can be had now, the watchdog calls this
-	 * again.
+	 * Called by the watchdog. Adds a helper if the last attempt to start one failed, or
+	 * all are held up.
 	 */
-	synchronized void staff() {
-		if (helpers < Math.min(pending, MAX_THREADS)) {
+	synchronized void sweep() {
+		staff(progressed ? USUAL_THREADS : MAX_THREADS);
+		progressed = false;
+	}
+
+	private void staff(int limit) {
+		if (helpers < Math.min(pending, limit)) {
 			try {
 				threads.newThread(this::work).start();
 				helpers++;
@@ -75,6 +92,7 @@ final class Aftermath {
 
 	private synchronized @Nullable Runnable next(int done) {
 		pending = pending - done;
+		progressed |= done > 0;
 		Runnable work = queue.poll();
 		if (work == null) {
 			helpers--;

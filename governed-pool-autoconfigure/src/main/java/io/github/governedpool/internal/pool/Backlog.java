@@ -27,7 +27,7 @@ final class Backlog {
 	 * The keys that some task has, from when it could start until it ends, each with the
 	 * tasks that wait for it.
 	 */
-	private final Map<Terms.Key, TaskList> keys = new HashMap<>();
+	private final Map<Terms.Key, KeyLine> keys = new HashMap<>();
 
 	private int size;
 
@@ -68,22 +68,23 @@ final class Backlog {
 		}
 		task.arrival = nextArrival++;
 		arrivals.add(task);
-		TaskList line = takeKey(task);
-		if (line == null) {
+		if (takeKey(task)) {
 			makeStartable(task);
 		}
 		else {
 			task.kind.move(task, Task.State.BLOCKED);
-			line.add(task);
+			lineOf(task).waiting.add(task);
 		}
 	}
 
-	/**
-	 * Returns null if the task now has its key or needs none, and otherwise the line in
-	 * which to wait.
-	 */
-	@Nullable TaskList takeKey(Task task) {
-		return (task.terms.key() != null) ? keys.putIfAbsent(task.terms.key(), new TaskList()) : null;
+	/** Returns whether the task now has its key, or needs none. */
+	boolean takeKey(Task task) {
+		Terms.Key key = task.terms.key();
+		if (key == null) {
+			return true;
+		}
+		key.line = keys.computeIfAbsent(key, (free) -> new KeyLine(free, task));
+		return key.line.holder == task;
 	}
 
 	/** Gives the key of a task that has ended to the next in line. */
@@ -91,15 +92,20 @@ final class Backlog {
 		if (task.terms.key() == null) {
 			return;
 		}
-		TaskList line = requireNonNull(keys.get(task.terms.key()));
-		Task next = line.first();
+		KeyLine line = lineOf(task);
+		Task next = line.waiting.first();
 		if (next == null) {
-			keys.remove(task.terms.key());
+			keys.remove(line.key);
 		}
 		else {
-			line.remove(next);
+			line.waiting.remove(next);
+			line.holder = next;
 			makeStartable(next);
 		}
+	}
+
+	static KeyLine lineOf(Task task) {
+		return requireNonNull(requireNonNull(task.terms.key()).line);
 	}
 
 	private void makeStartable(Task task) {
@@ -117,7 +123,7 @@ final class Backlog {
 		}
 		arrivals.remove(task);
 		if (task.state == Task.State.BLOCKED) {
-			requireNonNull(keys.get(task.terms.key())).remove(task);
+			lineOf(task).waiting.remove(task);
 		}
 		else {
 			task.kind.lane.remove(task);
@@ -138,6 +144,22 @@ final class Backlog {
 
 	Stream<Task> all() {
 		return Stream.concat(oldestFirst(), Streams.stream(held));
+	}
+
+	/** The task that has a key, and those that wait for it. */
+	static final class KeyLine {
+
+		final Terms.Key key;
+
+		final TaskList waiting = new TaskList();
+
+		Task holder;
+
+		KeyLine(Terms.Key key, Task holder) {
+			this.key = key;
+			this.holder = holder;
+		}
+
 	}
 
 }

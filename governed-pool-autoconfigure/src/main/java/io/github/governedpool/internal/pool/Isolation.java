@@ -57,7 +57,7 @@ final class Isolation {
 	}
 
 	void tick(double seconds) {
-		lanes.forEach((lane) -> lane.traffic.tick(seconds, lane.kind.runs()));
+		lanes.forEach((lane) -> lane.traffic.tick(seconds, lane.kind.runs(), lane.running() > 0));
 		if (lanes.stream()
 			.anyMatch((lane) -> lane.traffic.stage() != Reserves.Stage.QUIET
 					|| !lane.reserve.equals(Reserves.Reserve.NONE))) {
@@ -84,18 +84,20 @@ final class Isolation {
 
 	/** Whether a kind may have one of this many free slots. */
 	boolean mayStart(Lane lane, int free) {
-		int running = lane.running();
-		if (running >= lane.limits.maxConcurrency()) {
+		if (lane.running() >= lane.limits.maxConcurrency()) {
 			return false;
 		}
-		if (running == 0 || free - 1 >= reservedThreads || (running < lane.reservedThreads() && !lane.isUnproven())) {
+		int holding = lane.holding();
+		if (holding == 0 || free - 1 >= reservedThreads || (holding < lane.reservedThreads() && !lane.isUnproven())) {
 			return true;
 		}
+		boolean handful = lane.traffic.stage() == Reserves.Stage.QUIET;
 		double keptForOthers = 0;
 		for (Lane other : lanes) {
-			keptForOthers += (other != lane) ? Math.max(0, other.reservedThreads() - other.running()) : 0;
+			keptForOthers += (other != lane)
+					? Math.max(0, (handful ? other.reserve.load() : other.reservedThreads()) - other.holding()) : 0;
 		}
-		return free - 1 >= keptForOthers;
+		return keptForOthers == 0 || free - 1 >= keptForOthers;
 	}
 
 	/** Returns how many of this many free places in the queue a kind may have. */

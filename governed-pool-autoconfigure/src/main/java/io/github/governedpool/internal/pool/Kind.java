@@ -1,6 +1,7 @@
 package io.github.governedpool.internal.pool;
 
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicInteger;
 
 import io.github.governedpool.PoolSnapshot;
 import io.github.governedpool.TaskCounts;
@@ -20,6 +21,9 @@ public final class Kind {
 	private static final int RUNNING = QUEUED + 1;
 
 	final Lane lane = new Lane(this);
+
+	/** How many of its tasks wait for, or have, a helper thread. */
+	final AtomicInteger withHelpers = new AtomicInteger();
 
 	private final String name;
 

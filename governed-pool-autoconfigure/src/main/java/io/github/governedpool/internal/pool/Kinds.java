@@ -74,8 +74,9 @@ final class Kinds {
 		return find(name).orElseGet(() -> add(name));
 	}
 
+	/** Spellings that share their settings are one kind. */
 	private Optional<Kind> find(String name) {
-		return all.stream().filter((kind) -> kind.name().equals(name)).findAny();
+		return all.stream().filter((kind) -> KindSettings.id(kind.name()).equals(KindSettings.id(name))).findAny();
 	}
 
 	/** Two classes are two kinds, even if they come to the same name. */

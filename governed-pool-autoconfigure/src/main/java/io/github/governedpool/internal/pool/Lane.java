@@ -27,6 +27,9 @@ final class Lane {
 
 	Reserves.Reserve reserve = Reserves.Reserve.NONE;
 
+	/** Workers that are running the callbacks of its futures. */
+	int finishing;
+
 	/** Whether the scheduler knows this lane. */
 	boolean enrolled;
 
@@ -36,6 +39,14 @@ final class Lane {
 
 	int running() {
 		return (int) kind.running();
+	}
+
+	/**
+	 * Returns the threads that the kind holds, which includes those that run its futures'
+	 * callbacks.
+	 */
+	int holding() {
+		return running() + finishing;
 	}
 
 	int queued() {

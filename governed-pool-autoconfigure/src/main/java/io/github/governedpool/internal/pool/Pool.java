@@ -60,7 +60,10 @@ public final class Pool {
 		return kinds;
 	}
 
-	/** Returns whether the task got a place. */
+	/**
+	 * Returns whether the task got a place. It takes the lock by hand, because a lambda
+	 * here would be allocated for every task.
+	 */
 	boolean submit(Task task) {
 		task.since = state.now();
 		Refusal refusal;
@@ -128,7 +131,7 @@ public final class Pool {
 	 * fraction of the queue.
 	 */
 	int room(Kind kind, double ofQueue) {
-		return state.read(() -> scheduler.room(kind.lane, (int) (settings().queueCapacity() * ofQueue))
+		return state.locked(() -> scheduler.room(kind.lane, (int) (settings().queueCapacity() * ofQueue))
 				- admission.waiting(kind.lane));
 	}
 
@@ -177,7 +180,7 @@ public final class Pool {
 
 	/** Cancels the first queued task that is this work or has this future. */
 	boolean remove(Object work) {
-		Optional<Task> found = state.read(() -> {
+		Optional<Task> found = state.locked(() -> {
 			Optional<Task> match = scheduler.backlog()
 				.all()
 				.filter((task) -> work == task.work || work == task.future)
@@ -226,7 +229,7 @@ public final class Pool {
 	}
 
 	boolean prestartCoreThread() {
-		return state.read(() -> !isShutdown() && settings().threads() == PoolSettings.Threads.POOLED
+		return state.locked(() -> !isShutdown() && settings().threads() == PoolSettings.Threads.POOLED
 				&& state.workers.size() < settings().coreSize() && state.workers.start());
 	}
 
@@ -248,7 +251,7 @@ public final class Pool {
 	 * handler runs for them
 	 */
 	List<Refusal> abandon(boolean handBack) {
-		return state.read(() -> {
+		return state.locked(() -> {
 			admission.close();
 			List<Refusal> refusals = scheduler.unstartedTasks()
 				.stream()
@@ -269,7 +272,7 @@ public final class Pool {
 	 * Fails the futures of tasks that are still running, which may then end in any way.
 	 */
 	void giveUpOn(List<Task> survivors) {
-		survivors.forEach((task) -> state.futures.add(() -> task.giveUp(new TaskRejectedException(
+		survivors.forEach((task) -> state.futures.add(task, () -> task.giveUp(new TaskRejectedException(
 				"Pool '" + name() + "' shut down while a task of kind '" + task.kind.name() + "' was still running"))));
 	}
 
@@ -278,7 +281,7 @@ public final class Pool {
 	}
 
 	boolean isTerminated() {
-		return state.read(state::isTerminated);
+		return state.locked(state::isTerminated);
 	}
 
 	boolean awaitTermination(long nanos) throws InterruptedException {
@@ -287,7 +290,7 @@ public final class Pool {
 
 	/** Whether the pool has nothing to do, apart from the task that is asking. */
 	boolean isIdle() {
-		return state.read(() -> scheduler.outstanding() + state.runningOnCallers
+		return state.locked(() -> scheduler.outstanding() + state.runningOnCallers
 				+ state.aftermath() == ((state.workers.current() != null) ? 1 : 0));
 	}
 
@@ -299,16 +302,16 @@ public final class Pool {
 	 * Returns the tasks that are running on workers, other than the one that is asking.
 	 */
 	List<Task> runningTasks() {
-		return state
-			.read(() -> state.workers.runningTasks().filter((task) -> task.runner != Thread.currentThread()).toList());
+		return state.locked(
+				() -> state.workers.runningTasks().filter((task) -> task.runner != Thread.currentThread()).toList());
 	}
 
 	List<Runnable> queuedWork() {
-		return state.read(() -> scheduler.backlog().all().map(Task::asRunnable).toList());
+		return state.locked(() -> scheduler.backlog().all().map(Task::asRunnable).toList());
 	}
 
 	public PoolSnapshot snapshot() {
-		return state.read(() -> {
+		return state.locked(() -> {
 			long now = state.now();
 			Multiset<Kind> stuck = settings().hasTimeouts() ? state.workers.runningTasks()
 				.filter((task) -> sweeper.isStuck(task, now))
@@ -327,7 +330,7 @@ public final class Pool {
 	}
 
 	public Inspection inspect() {
-		return state.read(() -> {
+		return state.locked(() -> {
 			long now = state.now();
 			List<Inspection.Running> running = state.workers.runningTasks()
 				.map((task) -> new Inspection.Running(task.kind.name(), requireNonNull(task.runner),

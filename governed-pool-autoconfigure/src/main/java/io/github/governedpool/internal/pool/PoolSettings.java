@@ -58,6 +58,14 @@ public record PoolSettings(String name, int coreSize, int maxSize, int queueCapa
 				|| (!kinds.isEmpty() && kinds.values().stream().anyMatch((kind) -> kind.runTimeout() != null));
 	}
 
+	/**
+	 * Returns what these settings ask for on rejection. Circumstances may call for
+	 * something else.
+	 */
+	public Action action() {
+		return (rejectionHandler != null) ? Action.HANDLER : rejection.action;
+	}
+
 	public Builder toBuilder() {
 		return new Builder(this);
 	}
@@ -123,19 +131,25 @@ public record PoolSettings(String name, int coreSize, int maxSize, int queueCapa
 	public enum Policy {
 
 		/** Throw {@code TaskRejectedException}. */
-		ABORT,
+		ABORT(Action.ABORT),
 
 		/** Run the task on the submitting thread. */
-		CALLER_RUNS,
+		CALLER_RUNS(Action.CALLER_RUNS),
 
 		/** Wait for a place for {@code rejection-wait}, then abort. */
-		WAIT,
+		WAIT(Action.WAIT),
 
 		/** Drop the new task. */
-		DISCARD,
+		DISCARD(Action.DISCARD),
 
 		/** Drop the task that has waited longest. */
-		DISCARD_OLDEST;
+		DISCARD_OLDEST(Action.DISCARD_OLDEST);
+
+		private final Action action;
+
+		Policy(Action action) {
+			this.action = action;
+		}
 
 		public boolean drops() {
 			return this == DISCARD || this == DISCARD_OLDEST;

@@ -13,7 +13,8 @@ import java.util.function.Supplier;
  * The one lock guards the {@link Admission}, the {@link Scheduler}, the {@link Workers},
  * every task's state and every count. Submitting takes it once, and a worker takes it
  * once to end one task and start the next. So each decision is atomic, and a snapshot is
- * exact. No task, callback, fallback, handler or decorator ever runs under it.
+ * exact. No task, callback, fallback, handler or decorator ever runs under it, and of the
+ * user's code only an ordering key's {@code equals}.
  * <p>
  * Whoever changes anything calls {@link #advance()} before releasing the lock, which
  * restores the invariant that nothing waits for something that is free.
@@ -93,12 +94,13 @@ final class PoolState {
 
 	void tellOwnerLater(Refusal refusal) {
 		if (refusal.action() != Action.STORE) {
-			(refusal.mayTakeLong() ? fallbacks : futures).add(() -> refusal.tellOwner(services.handlers()));
+			(refusal.mayTakeLong() ? fallbacks : futures).add(refusal.task(),
+					() -> refusal.tellOwner(services.handlers()));
 		}
 	}
 
-	boolean isSwampedByAftermath() {
-		return aftermath() > settings.queueCapacity() + settings.maxSize();
+	boolean isSwampedByAftermath(Kind kind) {
+		return kind.withHelpers.get() > settings.queueCapacity() + settings.maxSize();
 	}
 
 	int aftermath() {
@@ -132,17 +134,17 @@ final class PoolState {
 	}
 
 	<T> T changeAndGet(Supplier<T> mutation) {
-		return read(() -> {
+		return locked(() -> {
 			T result = mutation.get();
 			advance();
 			return result;
 		});
 	}
 
-	<T> T read(Supplier<T> query) {
+	<T> T locked(Supplier<T> action) {
 		lock.lock();
 		try {
-			return query.get();
+			return action.get();
 		}
 		finally {
 			lock.unlock();

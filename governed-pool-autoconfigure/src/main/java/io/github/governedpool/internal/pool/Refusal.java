@@ -34,14 +34,24 @@ record Refusal(Task task, RejectionReason reason, Action action, PoolSettings se
 	 */
 	static Action forNew(Task task, PoolSettings settings, RejectionReason reason) {
 		boolean wantsRoom = reason == RejectionReason.FULL || reason == RejectionReason.KIND_LIMIT;
-		Action preferred = tasksOwn(task, Action.preferredBy(settings));
+		Action preferred = tasksOwn(task, settings.action());
 		return switch (preferred) {
-			case CALLER_RUNS -> (reason == RejectionReason.FULL && task.heldBy == null && task.terms.key() == null)
+			case CALLER_RUNS -> (isSafeForCaller(task, reason) && task.heldBy == null && task.terms.key() == null)
 					? preferred : Action.ABORT;
 			case WAIT -> wantsRoom ? preferred : Action.ABORT;
 			case DISCARD_OLDEST -> wantsRoom ? preferred : Action.DISCARD;
 			default -> preferred;
 		};
+	}
+
+	/**
+	 * Running a task of a kind that is capped or stalled would spread its trouble to the
+	 * callers. A healthy kind that merely meets another's reserve has a full pool.
+	 */
+	private static boolean isSafeForCaller(Task task, RejectionReason reason) {
+		Lane lane = task.kind.lane;
+		return reason == RejectionReason.FULL || (reason == RejectionReason.KIND_LIMIT
+				&& lane.running() < lane.limits.maxConcurrency() && !lane.traffic.isStalled());
 	}
 
 	/** Chooses the action for a task that is taken out of the queue. */

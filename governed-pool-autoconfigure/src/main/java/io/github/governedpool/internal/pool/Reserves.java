@@ -28,6 +28,12 @@ final class Reserves {
 	/** A kind given exactly its load would never catch up with a backlog. */
 	private static final double MARGIN = 1.05;
 
+	/**
+	 * Headroom leaves this many threads, or half of those that are not needed, to whoever
+	 * comes.
+	 */
+	private static final int LEFT_FREE = 4;
+
 	private Reserves() {
 	}
 
@@ -44,7 +50,8 @@ final class Reserves {
 			.mapToDouble((i) -> (loads[i] > 0)
 					? Math.min(headroom(loads[i], steady), demands.get(i).maxConcurrency() - loads[i]) : 0)
 			.toArray();
-		double spare = Math.max(0, budget - sum(given));
+		double unclaimed = (threads > 1) ? threads - sum(given) : 0;
+		double spare = unclaimed - Math.min(unclaimed / 2, Math.max(LEFT_FREE, threads - budget));
 		double afforded = Math.min(1, spare / Math.max(sum(headroom), Double.MIN_NORMAL));
 		double forNewcomers = spare - afforded * sum(headroom);
 
@@ -53,9 +60,9 @@ final class Reserves {
 			Demand demand = demands.get(i);
 			reserves.add(switch (demand.stage()) {
 				case QUIET -> Reserve.NONE;
-				case NEW -> new Reserve(Math.min(forNewcomers, demand.maxConcurrency()), true, fairShare, 0);
-				case BURST -> new Reserve(0, false, fairShare, 0);
-				case STEADY -> new Reserve(given[i] + afforded * headroom[i], false,
+				case NEW -> new Reserve(0, Math.min(forNewcomers, demand.maxConcurrency()), true, fairShare, 0);
+				case BURST -> new Reserve(0, 0, false, fairShare, 0);
+				case STEADY -> new Reserve(given[i], given[i] + afforded * headroom[i], false,
 						Math.max(fairShare, given[i] + headroom[i]), queueRoom(demand, queueCapacity, steady));
 			});
 		}
@@ -135,16 +142,17 @@ final class Reserves {
 	/**
 	 * What one kind is given.
 	 *
-	 * @param threads kept for it, even when that leaves them idle
+	 * @param load the threads that it needs, which no other kind may take
+	 * @param threads those and its headroom, which only a handful of tasks may borrow
 	 * @param provisional whether that is a guess, to be held only as far as it has tasks
 	 * in hand
 	 * @param share while it holds fewer threads than this, it goes before kinds that hold
 	 * more than theirs
 	 * @param queue places in the queue kept for it
 	 */
-	record Reserve(double threads, boolean provisional, double share, int queue) {
+	record Reserve(double load, double threads, boolean provisional, double share, int queue) {
 
-		static final Reserve NONE = new Reserve(0, false, Double.POSITIVE_INFINITY, 0);
+		static final Reserve NONE = new Reserve(0, 0, false, Double.POSITIVE_INFINITY, 0);
 
 	}
 

@@ -74,7 +74,8 @@ final class Scheduler {
 		}
 		if (mayStartNow(task)) {
 			if ((hasThread() || deservesGrowth(lane)) && obtainThread()) {
-				return startNow(task);
+				startNow(task);
+				return null;
 			}
 			if (crew.size() == 0) {
 				return RejectionReason.NO_THREAD;
@@ -86,7 +87,8 @@ final class Scheduler {
 				return whyNoRoom(lane);
 			}
 			if (waiting == null) {
-				return startNow(task);
+				startNow(task);
+				return null;
 			}
 			promote(waiting);
 		}
@@ -99,10 +101,9 @@ final class Scheduler {
 				&& mayStart(task.kind.lane);
 	}
 
-	private @Nullable RejectionReason startNow(Task task) {
+	private void startNow(Task task) {
 		backlog.takeKey(task);
 		grant(task);
-		return null;
 	}
 
 	RejectionReason whyNoRoom(Lane lane) {
@@ -159,7 +160,7 @@ final class Scheduler {
 	}
 
 	private boolean mayStart(Lane lane) {
-		return isolation.mayStart(lane, settings.maxSize() - slots);
+		return isolation.mayStart(lane, settings.maxSize() - slots - finishing);
 	}
 
 	/** Whether a thread is free, or the growth order allows another. */
@@ -169,7 +170,7 @@ final class Scheduler {
 
 	/** Whether a kind is short of its reserve because other kinds have the threads. */
 	private boolean deservesGrowth(Lane lane) {
-		return lane.running() < lane.reservedThreads() && lane.running() < slots;
+		return lane.holding() < lane.reservedThreads() && lane.running() < slots;
 	}
 
 	private boolean obtainThread() {
@@ -190,10 +191,11 @@ final class Scheduler {
 	}
 
 	/**
-	 * Starts a queued task out of turn, because one of the pool's own workers is waiting
-	 * for it.
+	 * Starts a queued task, or the one that has its key, out of turn, because one of the
+	 * pool's own workers is waiting for it.
 	 */
-	void hurry(Task task) {
+	void hurry(Task awaited) {
+		Task task = (awaited.state == Task.State.BLOCKED) ? Backlog.lineOf(awaited).holder : awaited;
 		Lane lane = task.kind.lane;
 		if (task.state == Task.State.QUEUED && slots < settings.maxSize()
 				&& lane.running() < lane.limits.maxConcurrency() && obtainThread()) {
@@ -257,11 +259,13 @@ final class Scheduler {
 		task.kind.end(task, outcome);
 	}
 
-	void beginFinishing() {
+	void beginFinishing(Task task) {
+		task.kind.lane.finishing++;
 		finishing++;
 	}
 
-	void endFinishing() {
+	void endFinishing(Task task) {
+		task.kind.lane.finishing--;
 		finishing--;
 	}
 

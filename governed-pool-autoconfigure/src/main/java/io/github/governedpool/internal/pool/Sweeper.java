@@ -40,7 +40,7 @@ final class Sweeper {
 			if (pool.settings.hasTimeouts()) {
 				expire(now);
 				pool.workers.runningTasks()
-					.filter((task) -> task.verdict == null && overrun(task, now) > 0)
+					.filter((task) -> !task.overran && overrun(task, now) > 0)
 					.forEach(this::timeOut);
 			}
 			if (now - tickedAt >= TICK_NANOS) {
@@ -48,8 +48,8 @@ final class Sweeper {
 				tickedAt = now;
 			}
 		});
-		pool.futures.staff();
-		pool.fallbacks.staff();
+		pool.futures.sweep();
+		pool.fallbacks.sweep();
 	}
 
 	private void expire(long now) {
@@ -67,9 +67,10 @@ final class Sweeper {
 	private void timeOut(Task task) {
 		String message = "Task '" + task.kind.name() + "' ran for longer than " + runTimeout(task).toMillis()
 				+ " ms in pool '" + pool.settings.name() + "', and was interrupted";
-		task.verdict = Outcome.TIMED_OUT;
+		task.overran = true;
+		task.verdict = requireNonNullElse(task.verdict, Outcome.TIMED_OUT);
 		requireNonNull(task.runner).interrupt();
-		pool.futures.add(() -> {
+		pool.futures.add(task, () -> {
 			try (TaskContext.Scope scope = task.context.enter()) {
 				logger.warn("{}", message);
 				task.publish();
@@ -79,7 +80,7 @@ final class Sweeper {
 
 	/** Whether a running task has ignored its timeout's interrupt. */
 	boolean isStuck(Task task, long now) {
-		return task.verdict == Outcome.TIMED_OUT && overrun(task, now) >= STUCK_NANOS;
+		return task.overran && overrun(task, now) >= STUCK_NANOS;
 	}
 
 	private long overrun(Task task, long now) {

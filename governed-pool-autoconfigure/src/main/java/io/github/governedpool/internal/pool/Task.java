@@ -80,6 +80,12 @@ final class Task implements Runnable {
 	/** Set under the lock when shutdown interrupts the task. */
 	volatile boolean cutShort;
 
+	/**
+	 * Whether the watchdog has interrupted it, which it does even to a task that was
+	 * cancelled first.
+	 */
+	boolean overran;
+
 	private boolean ran;
 
 	private @Nullable Throwable failure;

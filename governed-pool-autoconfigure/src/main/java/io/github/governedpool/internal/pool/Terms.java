@@ -1,6 +1,5 @@
 package io.github.governedpool.internal.pool;
 
-import java.util.Objects;
 import java.util.concurrent.Callable;
 
 import io.github.governedpool.GovernedTask;
@@ -19,18 +18,30 @@ record Terms(int priority, @Nullable Key key, @Nullable Object fallback, @Nullab
 
 	static Terms of(GovernedTask.Parts<?> parts) {
 		Object key = parts.key();
-		return new Terms(parts.priority(), (key != null) ? new Key(key, key.hashCode()) : null, parts.fallback(), null);
+		return new Terms(parts.priority(), (key != null) ? new Key(key) : null, parts.fallback(), null);
 	}
 
 	/**
-	 * An ordering key with its hash fixed, so that a key that changes cannot block its
-	 * line for ever.
+	 * One task's ordering key. Its hash is fixed and it is looked up only once, so a key
+	 * that changes later does no harm.
 	 */
-	record Key(Object value, int hash) {
+	static final class Key {
+
+		private final Object value;
+
+		private final int hash;
+
+		/** The line that the task joined. Guarded by the pool's lock. */
+		Backlog.@Nullable KeyLine line;
+
+		Key(Object value) {
+			this.value = value;
+			this.hash = value.hashCode();
+		}
 
 		@Override
 		public boolean equals(@Nullable Object other) {
-			return other instanceof Key key && Objects.equals(value, key.value);
+			return other instanceof Key key && value.equals(key.value);
 		}
 
 		@Override

@@ -60,13 +60,20 @@ final class Traffic {
 
 	private double stalledSeconds;
 
+	private long runsAtLastTick;
+
+	/** How long tasks have been running with none ending. */
+	private double silentSeconds;
+
 	/** Returns true when this arrival makes the kind more than a handful. */
 	boolean arrived() {
 		arrivals++;
 		return ++arrivalsSinceQuiet == HANDFUL;
 	}
 
-	void tick(double seconds, Histogram runs) {
+	void tick(double seconds, Histogram runs, boolean running) {
+		silentSeconds = (running && runs.count() == runsAtLastTick) ? silentSeconds + seconds : 0;
+		runsAtLastTick = runs.count();
 		learnRate(seconds);
 		learnRunTime(seconds, runs.count(), runs.totalNanos());
 	}
@@ -116,6 +123,15 @@ final class Traffic {
 			return Reserves.Stage.STEADY;
 		}
 		return (ticksSinceQuiet < SUSTAINED_TICKS) ? Reserves.Stage.NEW : Reserves.Stage.BURST;
+	}
+
+	/**
+	 * Whether its tasks have stopped ending, or lately took far longer than they should.
+	 */
+	boolean isStalled() {
+		double patience = Double.isNaN(normalSeconds) ? Reserves.SLOW_SECONDS
+				: Math.max(normalSeconds * STALL_FACTOR, 2 * Sweeper.TICK_NANOS / 1e9);
+		return silentSeconds > patience || (recentSeconds > patience && recentSeconds > normalSeconds * STALL_FACTOR);
 	}
 
 	/** Returns arrivals per second. */

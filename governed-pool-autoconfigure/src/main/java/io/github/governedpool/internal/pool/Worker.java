@@ -73,7 +73,7 @@ final class Worker {
 		try {
 			Thread.interrupted();
 			end(ended, now);
-			scheduler.beginFinishing();
+			scheduler.beginFinishing(ended);
 			pool.advance();
 		}
 		finally {
@@ -111,7 +111,7 @@ final class Worker {
 			end(task, now);
 		}
 		else {
-			scheduler.endFinishing();
+			scheduler.endFinishing(task);
 		}
 		task = null;
 		return true;

@@ -52,6 +52,24 @@ class IncidentTests {
 	}
 
 	@Test
+	void rejectionsAfterARecoveryAreNotHeldBack() {
+		at(0, rejected(1));
+		at(1, rejected(2));
+		assertThat(at(6)).extracting(PoolAlert::type).containsExactly(Type.RECOVERY);
+		assertThat(at(7)).isEmpty();
+		assertThat(at(8, rejected(4))).extracting(PoolAlert::count).containsExactly(6L);
+	}
+
+	@Test
+	void aRealFaultJustAfterADrillIsNotMarked() {
+		drill = true;
+		at(0, STALL);
+		drill = false;
+		frame = "Real.call";
+		assertThat(at(2, STALL)).singleElement().matches((alert) -> !alert.drill());
+	}
+
+	@Test
 	void aPoolThatFlapsIsSoonLeftAsInTrouble() {
 		assertThat(IntStream.range(0, 110)
 			.mapToObj((second) -> (second % 8 == 0) ? at(second, STALL) : at(second))
@@ -76,7 +94,7 @@ class IncidentTests {
 
 	private List<PoolAlert> at(long second, Finding... findings) {
 		return incident.update(List.of(findings),
-				new Incident.Look(Instant.ofEpochSecond(1000 + second), false, drill,
+				new Incident.Look(Instant.ofEpochSecond(1000 + second), false, drill, List.of(),
 						(finding) -> Optional.of(new Diagnosis.Holder("k", 1, 1, 1, false, frame, "", false))
 							.filter((holder) -> finding.isCondition())));
 	}

@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Future;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -81,7 +82,7 @@ class GovernedTaskTests {
 		GovernedExecutor pool = pools.create(1, 1, 10);
 		List<String> key = new ArrayList<>();
 		pool.execute(GovernedTask.of("a", gate).orderedBy(key));
-		pool.execute(task("a", "next").orderedBy(key));
+		pool.execute(task("a", "next").orderedBy(new ArrayList<>()));
 		key.add("changed");
 		gate.open();
 		assertThat(pools.atRest(pool).completed()).isEqualTo(2);
@@ -115,7 +116,7 @@ class GovernedTaskTests {
 		GovernedExecutor pool = pools.create(4, 4, 3,
 				(settings) -> settings.kind("Risk_Check", new KindSettings(2, null, false))
 					.rejection(Policy.CALLER_RUNS));
-		IntStream.range(0, 5).forEach((i) -> pool.ofKind("risk-check").execute(gate));
+		IntStream.range(0, 5).forEach((i) -> pool.ofKind((i < 2) ? "risk-check" : "riskCheck").execute(gate));
 		gate.awaitEntered(2);
 		assertThatThrownBy(() -> pool.ofKind("risk-check").execute(gate))
 			.hasMessageContaining("all the threads and queue room that it may");
@@ -135,6 +136,39 @@ class GovernedTaskTests {
 		pools.submitAndWait(() -> pool.submit(task("free", "free")));
 		brief.open();
 		await().until(() -> ran.equals(List.of("free")));
+	}
+
+	@Test
+	void callerRunsAbortsAtAnothersReserveOnlyOnceTheKindHasStalled() {
+		Consumer<Duration> time = pools.manualTime();
+		GovernedExecutor pool = pools.create(2, 2, 10, (settings) -> settings.rejection(Policy.CALLER_RUNS));
+		Runnable heartbeat = () -> {
+			IntStream.range(0, 5)
+				.forEach((i) -> pool.submitCompletable(GovernedTask.of("steady", Thread::yield)).join());
+			time.accept(Duration.ofMillis(100));
+		};
+		IntStream.range(0, 10).forEach((i) -> heartbeat.run());
+		IntStream.range(0, 6).forEach((i) -> pool.execute(GovernedTask.of("batch", gate)));
+		pool.execute(task("batch", "on the caller"));
+		assertThat(ran).containsExactly("on the caller");
+		IntStream.range(0, 15).forEach((i) -> heartbeat.run());
+		assertThatThrownBy(() -> pool.execute(task("batch", "too"))).isInstanceOf(TaskRejectedException.class);
+	}
+
+	@Test
+	void slowCallbacksCountAgainstTheirKindAndLeaveAnothersReserveAlone() {
+		Consumer<Duration> time = pools.manualTime();
+		GovernedExecutor pool = pools.create(4, 4, 100);
+		for (int i = 0; i < 50; i++) {
+			pool.submitCompletable(GovernedTask.of("steady", Thread::yield)).join();
+			time.accept(Duration.ofMillis(100));
+		}
+		pools.atRest(pool);
+		Gate body = new Gate();
+		IntStream.range(0, 8).forEach((i) -> pool.submitCompletable(GovernedTask.of("chained", body)).thenRun(gate));
+		body.open();
+		gate.awaitEntered(3);
+		assertThat(pool.submitCompletable(GovernedTask.ofCallable("steady", () -> 1)).join()).isOne();
 	}
 
 	@Test

@@ -99,6 +99,17 @@ class IsolationSimulationTests {
 	}
 
 	@Test
+	void inASmallPoolAHandfulOfTasksMayUseAllThatASteadyKindDoesNotNeed() {
+		Simulation simulation = new Simulation(PoolSettings.named("p").build());
+		Kind steady = simulation.add(1, (time) -> (time < 10) ? 20 : 0, (time) -> 0.1);
+		Kind handful = new Kind("handful");
+		simulation.runUntil(10.3);
+		assertThat(steady.lane.reservedThreads()).isBetween(3.0, 5.5);
+		IntStream.range(0, 5).forEach((i) -> simulation.submit(handful, (start) -> 0.5));
+		assertThat(handful.running()).isEqualTo(5);
+	}
+
+	@Test
 	void aReserveLapsesWithinSecondsAndAHandfulEarnsNone() {
 		Simulation simulation = new Simulation(PoolSettings.named("p").coreSize(50).maxSize(50).build());
 		Kind steady = simulation.add(1, (time) -> (time < 5) ? 500 : 0, (time) -> 0.02);

@@ -6,12 +6,15 @@ import java.util.Queue;
 import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.Future;
+import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicIntegerArray;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
-import java.util.stream.Stream;
 
+import io.github.governedpool.GovernedTask;
 import io.github.governedpool.PoolSnapshot;
 import io.github.governedpool.TaskCounts;
 import io.github.governedpool.internal.pool.PoolSettings.Growth;
@@ -24,12 +27,15 @@ import org.slf4j.MDC;
 
 import org.springframework.core.task.TaskRejectedException;
 
+import static com.google.common.base.Preconditions.checkState;
 import static org.assertj.core.api.Assertions.assertThat;
 
 /**
- * Several threads do random things to a pool with random settings. What the tasks and
- * their submitters saw must then agree with the pool's own counts. The seed fixes the
- * operations; the scheduler supplies the interleavings.
+ * Several threads submit, cancel, resize, pause, time out and shut down at random, on a
+ * pool with random settings. What the tasks and their submitters saw must then keep
+ * promises 1 to 5, and agree with the pool's own counts. The seed fixes the operations;
+ * the machine supplies the interleavings. {@code -Dseeds=6250} makes ten million
+ * operations.
  */
 class PromisesPropertyTests {
 
@@ -41,8 +47,17 @@ class PromisesPropertyTests {
 
 	private static final int CAPACITY = 6;
 
+	private static final int CAP = 2;
+
+	private static final int KEYS = 3;
+
 	@RegisterExtension
 	final TestPools pools = new TestPools();
+
+	@RegisterExtension
+	final LogCount log = new LogCount();
+
+	private final Consumer<Duration> time = pools.manualTime();
 
 	private final Queue<Probe> probes = new ConcurrentLinkedQueue<>();
 
@@ -50,55 +65,84 @@ class PromisesPropertyTests {
 
 	private final AtomicInteger onWorkers = new AtomicInteger();
 
+	private final AtomicInteger capped = new AtomicInteger();
+
+	private final AtomicIntegerArray onKey = new AtomicIntegerArray(KEYS);
+
+	/** For each caller and key, the last of its tasks to have run. */
+	private final AtomicIntegerArray lastRun = new AtomicIntegerArray(CALLERS * KEYS);
+
 	private volatile boolean abandoned;
 
 	static LongStream seeds() {
-		return LongStream.range(0, Long.getLong("seeds", 120));
+		return LongStream.range(0, Long.getLong("seeds", 150));
 	}
 
 	@ParameterizedTest
 	@MethodSource("seeds")
-	void promisesHold(long seed) throws Exception {
+	void promisesHold(long seed) {
 		SplittableRandom random = new SplittableRandom(seed);
+		pools.handler = (task, rejection) -> Thread.yield();
 		GovernedExecutor pool = pools.create(random.nextInt(MAX_SIZE + 1), MAX_SIZE, random.nextInt(CAPACITY + 1),
-				(settings) -> settings.rejection(any(random, Policy.values()))
-					.growth(any(random, Growth.values()))
-					.threads(threads(random))
-					.rejectionWait(Duration.ofMillis(1))
-					.keepAlive(Duration.ofNanos(random.nextInt(1, 1_000_000)))
-					.allowCoreThreadTimeout(random.nextBoolean()));
+				(settings) -> randomise(settings, random));
 		boolean mayShutDown = random.nextInt(3) == 0;
-		Stream.generate(random::split)
-			.limit(CALLERS)
-			.map((own) -> CompletableFuture.runAsync(() -> act(pool, own, mayShutDown),
-					(caller) -> new Thread(caller, "caller").start()))
-			.toList()
-			.forEach(CompletableFuture::join);
+		IntStream.range(0, CALLERS).mapToObj((caller) -> {
+			SplittableRandom own = random.split();
+			return CompletableFuture.runAsync(() -> act(pool, caller, own, mayShutDown),
+					(work) -> new Thread(work, "caller").start());
+		}).toList().forEach(CompletableFuture::join);
 
 		TaskCounts counts = pools.atRest(pool);
 		assertThat(violations).isEmpty();
 		assertThat(counts.submitted()).isEqualTo(probes.size());
-		assertThat(probes)
-			.allMatch((probe) -> probe.runs.get() <= 1 && (probe.future == null || probe.future.isDone()));
+		assertThat(probes).allMatch((probe) -> probe.runs.get() + probe.fallbacks.get() <= 1
+				&& (probe.future == null || probe.future.isDone()));
 		assertThat(counts.completed()).isEqualTo(count((probe) -> probe.ranToItsEnd() && !probe.throwing));
 		assertThat(counts.failed()).isEqualTo(count((probe) -> probe.ranToItsEnd() && probe.throwing));
+		assertThat(counts.timedOut()).isEqualTo(count(Probe::isTimedOut));
 		assertThat(counts.cancelled()).isEqualTo(count(Probe::isCancelled));
 		assertThat(counts.rejected()).isEqualTo(count((probe) -> probe.runs.get() == 0 && !probe.isCancelled()));
+		assertThat(log.errors()).isEqualTo(count((probe) -> probe.throwing && probe.runs.get() == 1));
+		assertThat(pools.of(pool)
+			.snapshot()
+			.rejections()
+			.stream()
+			.filter((sort) -> sort.action().equals("fallback"))
+			.mapToLong(PoolSnapshot.RejectionCount::count)
+			.sum()).isEqualTo(count((probe) -> probe.fallbacks.get() == 1));
 	}
 
-	private void act(GovernedExecutor pool, SplittableRandom random, boolean mayShutDown) {
+	private static PoolSettings.Builder randomise(PoolSettings.Builder settings, SplittableRandom random) {
+		Threads virtual = (Runtime.version().feature() >= 21) ? Threads.VIRTUAL : Threads.POOLED;
+		return settings.rejection(any(random, Policy.values()))
+			.rejectionHandler((random.nextInt(6) == 0) ? "handler" : null)
+			.rejectionWait(Duration.ofNanos(200_000))
+			.growth(any(random, Growth.values()))
+			.threads(any(random, Threads.POOLED, Threads.POOLED, Threads.FRESH, virtual))
+			.keepAlive(Duration.ofMillis(random.nextInt(1, 200)))
+			.allowCoreThreadTimeout(random.nextBoolean())
+			.isolation(random.nextInt(4) > 0)
+			.queueTimeout(any(random, Duration.ZERO, Duration.ofMillis(50)))
+			.kind("timed", new KindSettings(MAX_SIZE, Duration.ofMillis(10), false))
+			.kind("capped", new KindSettings(CAP, null, false));
+	}
+
+	private void act(GovernedExecutor pool, int caller, SplittableRandom random, boolean mayShutDown) {
 		Probe last = null;
-		for (int i = 0; i < OPERATIONS; i++) {
+		for (int i = 1; i <= OPERATIONS; i++) {
 			int dice = random.nextInt(1000);
-			if (dice < 750) {
-				last = submit(pool, random);
+			if (dice < 700) {
+				last = submit(pool, new Probe(caller, i, random), random);
 			}
-			else if (dice < 880 && last != null && last.future != null) {
+			else if (dice < 800 && last != null && last.future != null) {
 				last.interruptible = true;
 				last.future.cancel(random.nextBoolean());
 			}
+			else if (dice < 870) {
+				reconfigure(pool, random);
+			}
 			else if (dice < 950) {
-				resize(pool, random);
+				time.accept(Duration.ofMillis(random.nextInt(60)));
 			}
 			else if (dice < 999 || !mayShutDown) {
 				checkBounds(pools.of(pool).snapshot());
@@ -107,41 +151,44 @@ class PromisesPropertyTests {
 				pool.shutdown();
 			}
 			else {
-
 				abandoned = true;
 				pool.getThreadPoolExecutor().shutdownNow();
 			}
 		}
 	}
 
-	private Probe submit(GovernedExecutor pool, SplittableRandom random) {
-		Probe probe = new Probe(random.nextBoolean() ? Long.toString(random.nextLong()) : null,
-				random.nextInt(10) == 0);
+	private Probe submit(GovernedExecutor pool, Probe probe, SplittableRandom random) {
 		probes.add(probe);
 		MDC.clear();
 		if (probe.user != null) {
 			MDC.put("user", probe.user);
 		}
+		GovernedTask.OfRunnable task = GovernedTask.of(probe.kind, probe).priority(any(random, 0, 0, 0, 1, -1));
+		task = (probe.key >= 0) ? task.orderedBy(probe.key) : task;
+		task = (random.nextInt(5) == 0) ? task.fallback(probe::fallBack) : task;
 		try {
-			if (random.nextBoolean()) {
-				probe.future = pool.submit(probe);
+			// Only its future could tell the test that a task timed out.
+			if (random.nextBoolean() || probe.kind.equals("timed")) {
+				probe.future = pool.submitCompletable(task);
 			}
 			else {
-				pool.execute(probe);
+				pool.execute(task);
 			}
 		}
 		catch (TaskRejectedException ex) {
 			check(probe.runs.get() == 0, "a rejected task ran");
 		}
-		check(Objects.equals(MDC.get("user"), probe.user) && MDC.get("litter") == null, "the caller's context changed");
+		check(probe.seesItsContext(), "the caller's context changed");
 		return probe;
 	}
 
-	private static void resize(GovernedExecutor pool, SplittableRandom random) {
-		switch (random.nextInt(3)) {
+	private void reconfigure(GovernedExecutor pool, SplittableRandom random) {
+		switch (random.nextInt(4)) {
 			case 0 -> pool.setCorePoolSize(random.nextInt(MAX_SIZE + 1));
 			case 1 -> pool.setMaxPoolSize(random.nextInt(1, MAX_SIZE + 1));
-			default -> pool.setQueueCapacity(random.nextInt(CAPACITY + 1));
+			case 2 -> pool.setQueueCapacity(random.nextInt(CAPACITY + 1));
+			default -> pools.of(pool)
+				.update((settings) -> settings.kind("capped", new KindSettings(CAP, null, random.nextInt(3) == 0)));
 		}
 	}
 
@@ -161,11 +208,6 @@ class PromisesPropertyTests {
 		return probes.stream().filter(test).count();
 	}
 
-	private static Threads threads(SplittableRandom random) {
-		return any(random, Threads.POOLED, Threads.POOLED, Threads.FRESH,
-				(Runtime.version().feature() >= 21) ? Threads.VIRTUAL : Threads.POOLED);
-	}
-
 	@SafeVarargs
 	private static <T> T any(SplittableRandom random, T... choices) {
 		return choices[random.nextInt(choices.length)];
@@ -173,45 +215,77 @@ class PromisesPropertyTests {
 
 	private final class Probe implements Runnable {
 
+		final int caller;
+
+		final int number;
+
+		final String kind;
+
+		final int key;
+
 		final String user;
 
 		final boolean throwing;
 
 		final AtomicInteger runs = new AtomicInteger();
 
-		volatile Future<?> future;
+		final AtomicInteger fallbacks = new AtomicInteger();
+
+		volatile CompletableFuture<?> future;
 
 		volatile boolean interruptible;
 
-		Probe(String user, boolean throwing) {
-			this.user = user;
-			this.throwing = throwing;
+		Probe(int caller, int number, SplittableRandom random) {
+			this.caller = caller;
+			this.number = number;
+			this.kind = any(random, "plain", "timed", "capped");
+			this.key = random.nextInt(-2 * KEYS, KEYS);
+			this.user = random.nextBoolean() ? caller + "/" + number : null;
+			this.throwing = random.nextInt(10) == 0;
+			this.interruptible = kind.equals("timed");
 		}
 
 		@Override
 		public void run() {
-			boolean onWorker = !Thread.currentThread().getName().equals("caller");
 			runs.incrementAndGet();
-			check(!onWorker || onWorkers.incrementAndGet() <= MAX_SIZE, "too many ran at once");
-			check(Objects.equals(MDC.get("user"), user) && MDC.get("litter") == null, "a task saw another's context");
+			check(seesItsContext(), "a task saw another's context");
+			check(key < 0 || lastRun.getAndSet(caller * KEYS + key, number) < number, "a key's tasks ran out of order");
 			MDC.put("litter", "left behind");
+			occupy(1);
 			Thread.yield();
 			check(!Thread.currentThread().isInterrupted() || interruptible || abandoned,
 					"a task got another's interrupt");
-			if (onWorker) {
-				onWorkers.decrementAndGet();
+			occupy(-1);
+			checkState(!throwing);
+		}
+
+		private void occupy(int change) {
+			check(key < 0 || onKey.addAndGet(key, change) <= 1, "two tasks had one key");
+			if (!Thread.currentThread().getName().equals("caller")) {
+				check(onWorkers.addAndGet(change) <= MAX_SIZE, "too many ran at once");
+				check(!kind.equals("capped") || capped.addAndGet(change) <= CAP, "a kind passed its cap");
 			}
-			if (throwing) {
-				throw new ReportedFailure(new IllegalStateException());
-			}
+		}
+
+		void fallBack() {
+			fallbacks.incrementAndGet();
+			check(seesItsContext(), "a fallback saw another's context");
+		}
+
+		boolean seesItsContext() {
+			return Objects.equals(MDC.get("user"), user) && MDC.get("litter") == null;
 		}
 
 		boolean isCancelled() {
 			return future != null && future.isCancelled();
 		}
 
+		boolean isTimedOut() {
+			return future != null && future.handle((result, failure) -> failure instanceof TimeoutException).join();
+		}
+
 		boolean ranToItsEnd() {
-			return runs.get() == 1 && !isCancelled();
+			return runs.get() == 1 && !isCancelled() && !isTimedOut();
 		}
 
 	}

@@ -115,7 +115,31 @@ class TimeoutTests {
 		await().until(() -> !pools.of(pool).hasUnsettledFutures());
 		IntStream.range(0, 10).forEach((i) -> pool.execute(withFallback));
 		time.accept(SECOND);
-		assertThatThrownBy(() -> pool.execute(gate)).isInstanceOf(TaskRejectedException.class);
+		assertThatThrownBy(() -> pool.execute(GovernedTask.of("k", gate))).isInstanceOf(TaskRejectedException.class);
+		pool.execute(GovernedTask.of("another", gate));
+	}
+
+	@Test
+	void aTaskThatWasCancelledWithoutAnInterruptStillTimesOut() {
+		GovernedExecutor pool = pools.create(1, 1, 1, (settings) -> settings.runTimeout(SECOND));
+		Future<?> future = pool.submit(gate);
+		gate.awaitEntered(1);
+		future.cancel(false);
+		time.accept(SECOND.multipliedBy(2));
+		gate.awaitInterrupted(1);
+		assertThat(pools.atRest(pool).cancelled()).isOne();
+	}
+
+	@Test
+	void slowCallbacksDoNotKeepOtherFuturesFromFailing() {
+		GovernedExecutor pool = pools.blocked(50, (settings) -> settings.queueTimeout(SECOND));
+		IntStream.range(0, 20)
+			.forEach((i) -> pool.submitCompletable(gate).whenComplete((result, failure) -> gate.run()));
+		Future<?> last = pool.submit(gate);
+		await().until(() -> {
+			time.accept(SECOND);
+			return last.isDone();
+		});
 	}
 
 }
