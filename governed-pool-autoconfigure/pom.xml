@@ -101,6 +101,11 @@
 			<optional>true</optional>
 		</dependency>
 		<dependency>
+			<groupId>ch.qos.logback</groupId>
+			<artifactId>logback-classic</artifactId>
+			<optional>true</optional>
+		</dependency>
+		<dependency>
 			<groupId>org.springframework</groupId>
 			<artifactId>spring-web</artifactId>
 			<optional>true</optional>
@@ -290,6 +295,24 @@
 					<version>16.7.1</version>
 					<scope>test</scope>
 				</dependency>
+				<dependency>
+					<groupId>org.dromara.dynamictp</groupId>
+					<artifactId>dynamic-tp-spring</artifactId>
+					<version>1.2.2-x</version>
+					<scope>test</scope>
+				</dependency>
+				<dependency>
+					<groupId>io.github.resilience4j</groupId>
+					<artifactId>resilience4j-bulkhead</artifactId>
+					<version>2.4.0</version>
+					<scope>test</scope>
+				</dependency>
+				<dependency>
+					<groupId>org.openjdk.jcstress</groupId>
+					<artifactId>jcstress-core</artifactId>
+					<version>0.16</version>
+					<scope>test</scope>
+				</dependency>
 			</dependencies>
 			<build>
 				<directory>${project.basedir}/target/bench</directory>
@@ -306,6 +329,11 @@
 											<artifactId>jmh-generator-annprocess</artifactId>
 											<version>1.37</version>
 										</path>
+										<path>
+											<groupId>org.openjdk.jcstress</groupId>
+											<artifactId>jcstress-core</artifactId>
+											<version>0.16</version>
+										</path>
 									</annotationProcessorPaths>
 								</configuration>
 							</execution>
@@ -317,6 +345,7 @@
 						<version>3.6.4</version>
 						<configuration>
 							<executable>${java.home}/bin/java</executable>
+							<workingDirectory>${project.build.directory}</workingDirectory>
 							<classpathScope>test</classpathScope>
 							<commandlineArgs>-Xmx256m -cp %classpath io.github.governedpool.bench.${bench}Benchmark ${bench.args}</commandlineArgs>
 						</configuration>

@@ -7,7 +7,12 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.MDC;
 
 /** Reads and writes SLF4J's whole MDC. An empty MDC counts as none. */
-final class MdcAccessor implements ThreadLocalAccessor<Map<String, String>> {
+class MdcAccessor implements ThreadLocalAccessor<Map<String, String>> {
+
+	static ThreadLocalAccessor<?> create() {
+		return MDC.getMDCAdapter().getClass().getName().equals("ch.qos.logback.classic.util.LogbackMDCAdapter")
+				? new LogbackMdcAccessor() : new MdcAccessor();
+	}
 
 	@Override
 	public Object key() {

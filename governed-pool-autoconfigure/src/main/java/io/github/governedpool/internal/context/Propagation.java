@@ -103,17 +103,31 @@ public final class Propagation {
 	/** The registry is live: libraries add accessors to it at any time. */
 	private Plan current() {
 		Plan known = plan;
-		if (!known.registered().equals(registered)) {
+		if (!isUnchanged(known.registered())) {
 			known = plan();
 			plan = known;
 		}
 		return known;
 	}
 
+	/**
+	 * Registering always appends, so the size and the last accessor show any change, and
+	 * no iterator is needed.
+	 */
+	private boolean isUnchanged(List<ThreadLocalAccessor<?>> seen) {
+		int last = seen.size() - 1;
+		try {
+			return registered.size() == seen.size() && (last < 0 || registered.get(last) == seen.get(last));
+		}
+		catch (IndexOutOfBoundsException justRemoved) {
+			return false;
+		}
+	}
+
 	private Plan plan() {
 		List<ThreadLocalAccessor<?>> seen = List.copyOf(registered);
 		Map<Object, ThreadLocalAccessor<?>> accessors = new LinkedHashMap<>();
-		Stream.of(List.<ThreadLocalAccessor<?>>of(new MdcAccessor()), seen, beans)
+		Stream.of(List.<ThreadLocalAccessor<?>>of(MdcAccessor.create()), seen, beans)
 			.flatMap(List::stream)
 			.forEach((accessor) -> accessors.put(accessor.key(), accessor));
 		accessors.remove(SHARED_LOGIN);

@@ -191,7 +191,8 @@ final class Admission {
 
 	private Refusal count(Task task, RejectionReason reason, Action action) {
 		rejections.add(reason, action);
-		return new Refusal(task, reason, action, pool.settings, scheduler.slots(), scheduler.queued());
+		return new Refusal(task, reason, action, pool.settings, scheduler.slots(), scheduler.queued(),
+				rejections.isStorm());
 	}
 
 	/** Returns why no task of a kind would be taken, however much room there was. */

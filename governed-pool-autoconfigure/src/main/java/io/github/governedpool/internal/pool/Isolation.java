@@ -57,7 +57,7 @@ final class Isolation {
 	}
 
 	void tick(double seconds) {
-		lanes.forEach((lane) -> lane.traffic.tick(seconds, lane.kind.runs(), lane.running() > 0));
+		lanes.forEach((lane) -> lane.traffic.tick(seconds, lane.kind.runs(), lane.running > 0));
 		if (lanes.stream()
 			.anyMatch((lane) -> lane.traffic.stage() != Reserves.Stage.QUIET
 					|| !lane.reserve.equals(Reserves.Reserve.NONE))) {
@@ -84,7 +84,7 @@ final class Isolation {
 
 	/** Whether a kind may have one of this many free slots. */
 	boolean mayStart(Lane lane, int free) {
-		if (lane.running() >= lane.limits.maxConcurrency()) {
+		if (lane.running >= lane.limits.maxConcurrency()) {
 			return false;
 		}
 		int holding = lane.holding();
@@ -104,9 +104,9 @@ final class Isolation {
 	int queueRoom(Lane lane, int free) {
 		int keptForOthers = 0;
 		for (Lane other : lanes) {
-			keptForOthers += (other != lane) ? Math.max(0, other.reserve.queue() - other.queued()) : 0;
+			keptForOthers += (other != lane) ? Math.max(0, other.reserve.queue() - other.queued) : 0;
 		}
-		return Math.max(free - keptForOthers, Math.min(free, Math.max(1, lane.reserve.queue()) - lane.queued()));
+		return Math.max(free - keptForOthers, Math.min(free, Math.max(1, lane.reserve.queue()) - lane.queued));
 	}
 
 	boolean mayQueue(Lane lane, int free) {

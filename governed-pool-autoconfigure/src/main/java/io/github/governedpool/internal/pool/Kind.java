@@ -10,15 +10,12 @@ import org.jspecify.annotations.Nullable;
 /**
  * One kind of task in one pool, and its ledger. Every method that writes moves one task
  * from one column to another and is called under the pool's lock, so the ledger balances
- * whenever the lock is free. Single figures may be read without the lock.
+ * whenever the lock is free. Single figures may be read without the lock, and may then be
+ * a moment old.
  */
 public final class Kind {
 
 	private static final int SUBMITTED = Outcome.values().length;
-
-	private static final int QUEUED = SUBMITTED + 1;
-
-	private static final int RUNNING = QUEUED + 1;
 
 	final Lane lane = new Lane(this);
 
@@ -27,7 +24,7 @@ public final class Kind {
 
 	private final String name;
 
-	private final Counters ledger = new Counters(RUNNING + 1);
+	private final Counters ledger = new Counters(SUBMITTED + 1);
 
 	private final Histogram waits = new Histogram();
 
@@ -48,11 +45,11 @@ public final class Kind {
 	}
 
 	public long queued() {
-		return ledger.get(QUEUED);
+		return lane.queued;
 	}
 
 	public long running() {
-		return ledger.get(RUNNING);
+		return lane.running;
 	}
 
 	public long ended(Outcome outcome) {
@@ -88,7 +85,7 @@ public final class Kind {
 	/** Moves a task to its next state, and to the column that goes with it. */
 	void move(Task task, Task.State to) {
 		leave(task);
-		ledger.add(column(to), 1);
+		count(to, 1);
 		task.state = to;
 	}
 
@@ -103,12 +100,17 @@ public final class Kind {
 			ledger.add(SUBMITTED, 1);
 		}
 		else {
-			ledger.add(column(task.state), -1);
+			count(task.state, -1);
 		}
 	}
 
-	private static int column(Task.State state) {
-		return (state == Task.State.READY || state == Task.State.RUNNING) ? RUNNING : QUEUED;
+	private void count(Task.State state, int change) {
+		if (state == Task.State.READY || state == Task.State.RUNNING) {
+			lane.running += change;
+		}
+		else {
+			lane.queued += change;
+		}
 	}
 
 	PoolSnapshot.KindSnapshot snapshot(int stuck) {

@@ -27,6 +27,11 @@ final class Lane {
 
 	Reserves.Reserve reserve = Reserves.Reserve.NONE;
 
+	/** Kept by the kind's ledger. */
+	int running;
+
+	int queued;
+
 	/** Workers that are running the callbacks of its futures. */
 	int finishing;
 
@@ -37,20 +42,12 @@ final class Lane {
 		this.kind = kind;
 	}
 
-	int running() {
-		return (int) kind.running();
-	}
-
 	/**
 	 * Returns the threads that the kind holds, which includes those that run its futures'
 	 * callbacks.
 	 */
 	int holding() {
-		return running() + finishing;
-	}
-
-	int queued() {
-		return (int) kind.queued();
+		return running + finishing;
 	}
 
 	/**
@@ -62,7 +59,7 @@ final class Lane {
 			return reserve.threads();
 		}
 		return Math.min(Math.min(reserve.threads(), isUnproven() ? reserve.share() : Double.MAX_VALUE),
-				2.0 * (running() + queued()));
+				2.0 * (running + queued));
 	}
 
 	/**

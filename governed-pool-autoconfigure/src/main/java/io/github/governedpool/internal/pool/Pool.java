@@ -67,7 +67,7 @@ public final class Pool {
 	boolean submit(Task task) {
 		task.since = state.now();
 		Refusal refusal;
-		state.lock.lock();
+		state.lockQuickly();
 		try {
 			refusal = admission.admit(task);
 			if (refusal != null && refusal.action() == Action.CALLER_RUNS) {
@@ -218,7 +218,7 @@ public final class Pool {
 	public void update(UnaryOperator<PoolSettings.Builder> edit) {
 		state.change(() -> {
 			state.configure(edit.apply(settings().toBuilder()).build());
-			if (scheduler.isolation().lanes().stream().anyMatch((lane) -> lane.limits.paused() && lane.queued() > 0)) {
+			if (scheduler.isolation().lanes().stream().anyMatch((lane) -> lane.limits.paused() && lane.queued > 0)) {
 				scheduler.backlog()
 					.oldestFirst()
 					.filter((task) -> task.kind.lane.limits.paused() && !task.hasForeignFuture())

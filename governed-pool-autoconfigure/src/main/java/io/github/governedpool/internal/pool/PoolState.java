@@ -25,6 +25,10 @@ import java.util.function.Supplier;
  */
 final class PoolState {
 
+	private static final int YIELDS = 6;
+
+	private static final int ATTEMPTS = 12;
+
 	final ReentrantLock lock = new ReentrantLock();
 
 	final PoolServices services;
@@ -65,6 +69,33 @@ final class PoolState {
 		this.admission = new Admission(this, scheduler, rejections);
 		this.futures = new Aftermath(services.helpers());
 		this.fallbacks = new Aftermath(services.helpers());
+	}
+
+	/**
+	 * Takes the lock on a task's path. It is held for far less time than it takes to
+	 * sleep and be woken, and the holder pays for the waking. So a thread that finds it
+	 * taken first stands back a few times, which also lets the holder get through several
+	 * tasks while the pool is in its cache.
+	 */
+	void lockQuickly() {
+		for (int i = 0; i < ATTEMPTS; i++) {
+			if (lock.tryLock()) {
+				return;
+			}
+			standBack();
+		}
+		lock.lock();
+	}
+
+	/**
+	 * Lets a few microseconds pass. Yielding beats spinning when there are more threads
+	 * than cores, since the one to wait for may need this core.
+	 */
+	@SuppressWarnings("ThreadPriorityCheck")
+	static void standBack() {
+		for (int i = 0; i < YIELDS; i++) {
+			Thread.yield();
+		}
 	}
 
 	long now() {

@@ -23,8 +23,11 @@ import static java.util.Objects.requireNonNull;
  * not the one being submitted
  * @param running the pool's running tasks at that moment
  * @param queued the pool's queued tasks at that moment
+ * @param storm whether rejections are coming so fast that their stack traces would be
+ * most of the cost
  */
-record Refusal(Task task, RejectionReason reason, Action action, PoolSettings settings, int running, int queued) {
+record Refusal(Task task, RejectionReason reason, Action action, PoolSettings settings, int running, int queued,
+		boolean storm) {
 
 	private static final Logger logger = LoggerFactory.getLogger(Refusal.class);
 
@@ -51,7 +54,7 @@ record Refusal(Task task, RejectionReason reason, Action action, PoolSettings se
 	private static boolean isSafeForCaller(Task task, RejectionReason reason) {
 		Lane lane = task.kind.lane;
 		return reason == RejectionReason.FULL || (reason == RejectionReason.KIND_LIMIT
-				&& lane.running() < lane.limits.maxConcurrency() && !lane.traffic.isStalled());
+				&& lane.running < lane.limits.maxConcurrency() && !lane.traffic.isStalled());
 	}
 
 	/** Chooses the action for a task that is taken out of the queue. */
@@ -144,7 +147,7 @@ record Refusal(Task task, RejectionReason reason, Action action, PoolSettings se
 	}
 
 	TaskRejectedException exception() {
-		return new TaskRejectedException(message());
+		return storm ? new Traceless(message()) : new TaskRejectedException(message());
 	}
 
 	private String message() {
@@ -159,6 +162,20 @@ record Refusal(Task task, RejectionReason reason, Action action, PoolSettings se
 		return "Pool '" + settings.name() + "' rejected a task of kind '" + task.kind.name() + "': " + why
 				+ " (running " + running + " of " + settings.maxSize() + ", queued " + queued + " of "
 				+ settings.queueCapacity() + ")";
+	}
+
+	private static final class Traceless extends TaskRejectedException {
+
+		Traceless(String message) {
+			super(message);
+		}
+
+		@Override
+		@SuppressWarnings("UnsynchronizedOverridesSynchronized")
+		public Throwable fillInStackTrace() {
+			return this;
+		}
+
 	}
 
 }

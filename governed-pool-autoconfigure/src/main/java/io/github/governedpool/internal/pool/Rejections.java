@@ -11,9 +11,13 @@ public final class Rejections {
 
 	private static final int ACTIONS = Action.values().length;
 
+	private static final int STORM_PER_TICK = 100;
+
 	private final Counters counts = new Counters(RejectionReason.values().length * ACTIONS);
 
 	private final Runnable onFirstOfItsSort;
+
+	private long sinceTick;
 
 	Rejections(Runnable onFirstOfItsSort) {
 		this.onFirstOfItsSort = onFirstOfItsSort;
@@ -25,9 +29,18 @@ public final class Rejections {
 
 	void add(RejectionReason reason, Action action) {
 		counts.add(index(reason, action), 1);
+		sinceTick++;
 		if (count(reason, action) == 1) {
 			onFirstOfItsSort.run();
 		}
+	}
+
+	boolean isStorm() {
+		return sinceTick > STORM_PER_TICK;
+	}
+
+	void tick() {
+		sinceTick = 0;
 	}
 
 	List<PoolSnapshot.RejectionCount> snapshot() {

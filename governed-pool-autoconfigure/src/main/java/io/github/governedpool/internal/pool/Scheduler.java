@@ -107,8 +107,8 @@ final class Scheduler {
 	}
 
 	RejectionReason whyNoRoom(Lane lane) {
-		boolean plainlyFull = backlog.size() >= settings.queueCapacity()
-				&& lane.running() < lane.limits.maxConcurrency() && (slots >= settings.maxSize() || mayStart(lane));
+		boolean plainlyFull = backlog.size() >= settings.queueCapacity() && lane.running < lane.limits.maxConcurrency()
+				&& (slots >= settings.maxSize() || mayStart(lane));
 		return plainlyFull ? RejectionReason.FULL : RejectionReason.KIND_LIMIT;
 	}
 
@@ -156,7 +156,7 @@ final class Scheduler {
 	}
 
 	private static boolean isWithinShare(Task task) {
-		return task.kind.lane.running() < task.kind.lane.reserve.share();
+		return task.kind.lane.running < task.kind.lane.reserve.share();
 	}
 
 	private boolean mayStart(Lane lane) {
@@ -170,7 +170,7 @@ final class Scheduler {
 
 	/** Whether a kind is short of its reserve because other kinds have the threads. */
 	private boolean deservesGrowth(Lane lane) {
-		return lane.holding() < lane.reservedThreads() && lane.running() < slots;
+		return lane.holding() < lane.reservedThreads() && lane.running < slots;
 	}
 
 	private boolean obtainThread() {
@@ -197,8 +197,8 @@ final class Scheduler {
 	void hurry(Task awaited) {
 		Task task = (awaited.state == Task.State.BLOCKED) ? Backlog.lineOf(awaited).holder : awaited;
 		Lane lane = task.kind.lane;
-		if (task.state == Task.State.QUEUED && slots < settings.maxSize()
-				&& lane.running() < lane.limits.maxConcurrency() && obtainThread()) {
+		if (task.state == Task.State.QUEUED && slots < settings.maxSize() && lane.running < lane.limits.maxConcurrency()
+				&& obtainThread()) {
 			promote(task);
 		}
 	}
@@ -224,15 +224,27 @@ final class Scheduler {
 		}
 	}
 
-	/** Starts the first ready task. */
+	/**
+	 * Starts a task on the calling worker: the first that is ready, or else the next in
+	 * the queue.
+	 */
 	@Nullable Task take(long now) {
 		Task task = ready.first();
 		if (task != null) {
 			ready.remove(task);
-			task.kind.waits().record(now - task.since);
-			task.since = now;
-			task.state = Task.State.RUNNING;
 		}
+		else {
+			task = (backlog.hasStartable() && slots < settings.maxSize() && slots + finishing < crew.size())
+					? choose(false) : null;
+			if (task == null) {
+				return null;
+			}
+			backlog.remove(task);
+			slots++;
+		}
+		task.kind.move(task, Task.State.RUNNING);
+		task.kind.waits().record(now - task.since);
+		task.since = now;
 		return task;
 	}
 
@@ -275,8 +287,8 @@ final class Scheduler {
 	 */
 	int room(Lane lane, int queueLimit) {
 		isolation.enrol(lane);
-		int threads = mayStart(lane)
-				? Math.min(settings.maxSize() - slots, lane.limits.maxConcurrency() - lane.running()) : 0;
+		int threads = mayStart(lane) ? Math.min(settings.maxSize() - slots, lane.limits.maxConcurrency() - lane.running)
+				: 0;
 		return Math.max(0, threads)
 				+ Math.min(queueLimit - queued(), isolation.queueRoom(lane, settings.queueCapacity() - queued()));
 	}

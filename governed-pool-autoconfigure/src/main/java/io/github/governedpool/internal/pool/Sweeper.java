@@ -45,6 +45,7 @@ final class Sweeper {
 			}
 			if (now - tickedAt >= TICK_NANOS) {
 				pool.scheduler.isolation().tick((now - tickedAt) / 1e9);
+				pool.rejections.tick();
 				tickedAt = now;
 			}
 		});

@@ -18,6 +18,9 @@ record Terms(int priority, @Nullable Key key, @Nullable Object fallback, @Nullab
 
 	static Terms of(GovernedTask.Parts<?> parts) {
 		Object key = parts.key();
+		if (key == null && parts.priority() == 0 && parts.fallback() == null) {
+			return NONE;
+		}
 		return new Terms(parts.priority(), (key != null) ? new Key(key) : null, parts.fallback(), null);
 	}
 

@@ -13,6 +13,8 @@ import static java.util.Objects.requireNonNull;
 /** One thread of a pool. Its mutable fields are guarded by the pool's lock. */
 final class Worker {
 
+	private static final long BRISK_NANOS = 3_000;
+
 	final Thread thread;
 
 	final Condition wakeUp;
@@ -27,6 +29,9 @@ final class Worker {
 	@Nullable Task task;
 
 	boolean summoned;
+
+	/** Whether its last task was over in a moment. */
+	private boolean brisk;
 
 	Worker(PoolState pool, ThreadFactory threads) {
 		this.pool = pool;
@@ -69,7 +74,7 @@ final class Worker {
 			return;
 		}
 		long now = pool.now();
-		pool.lock.lock();
+		pool.lockQuickly();
 		try {
 			Thread.interrupted();
 			end(ended, now);
@@ -88,7 +93,7 @@ final class Worker {
 	 */
 	private boolean next() {
 		long now = pool.now();
-		pool.lock.lock();
+		pool.lockQuickly();
 		try {
 			pool.workers.arrived(this);
 			boolean spent = putDownTask(now) && pool.settings.threads() != PoolSettings.Threads.POOLED;
@@ -118,6 +123,7 @@ final class Worker {
 	}
 
 	private void end(Task ended, long now) {
+		brisk = now - ended.since < BRISK_NANOS;
 		ended.runner = null;
 		scheduler.end(ended, now);
 	}
@@ -125,9 +131,11 @@ final class Worker {
 	private boolean findTask(long idleSince) {
 		for (long now = idleSince; !scheduler.hasSurplusWorker(); now = pool.now()) {
 			Thread.interrupted();
-			scheduler.dispatch();
-			pool.admission.admitWaiting();
 			task = scheduler.take(now);
+			if (task == null) {
+				pool.admission.admitWaiting();
+				task = scheduler.take(now);
+			}
 			if (task != null) {
 				task.runner = thread;
 				return true;
@@ -136,9 +144,27 @@ final class Worker {
 			if (patience <= 0) {
 				return false;
 			}
-			pool.workers.park(this, patience);
+			if (brisk) {
+				linger();
+			}
+			else {
+				pool.workers.park(this, patience);
+			}
 		}
 		return false;
+	}
+
+	/**
+	 * After a tiny task the next is likely to come sooner than this thread could be woken
+	 * for it.
+	 */
+	private void linger() {
+		brisk = false;
+		pool.workers.expect(this);
+		pool.lock.unlock();
+		PoolState.standBack();
+		pool.lockQuickly();
+		pool.workers.arrived(this);
 	}
 
 	private long keepAliveNanos() {

@@ -102,8 +102,7 @@ final class Workers implements Crew {
 	}
 
 	private void summon(Worker worker) {
-		worker.summoned = true;
-		summoned++;
+		expect(worker);
 		worker.wakeUp.signal();
 	}
 
@@ -131,6 +130,15 @@ final class Workers implements Crew {
 			idle.removeLastOccurrence(worker);
 		}
 		arrived(worker);
+	}
+
+	/**
+	 * Says that a worker is about to look for a task again by itself, so that no other is
+	 * woken meanwhile.
+	 */
+	void expect(Worker worker) {
+		worker.summoned = true;
+		summoned++;
 	}
 
 	void remove(Worker worker) {

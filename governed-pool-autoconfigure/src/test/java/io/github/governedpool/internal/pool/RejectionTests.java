@@ -11,7 +11,9 @@ import java.util.concurrent.FutureTask;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 import io.github.governedpool.Gate;
 import io.github.governedpool.PoolSnapshot.RejectionCount;
@@ -29,6 +31,7 @@ import org.springframework.core.task.TaskRejectedException;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.awaitility.Awaitility.await;
 
 class RejectionTests {
@@ -146,6 +149,18 @@ class RejectionTests {
 		Callable<Integer> task = () -> 1;
 		assertRejected(pool.submit(task));
 		assertThat(seen).containsExactly(task, "test", RejectionReason.FULL);
+	}
+
+	@Test
+	void inAStormOnlyTheFirstExceptionsOfEachTickHaveAStackTrace() {
+		Consumer<Duration> time = pools.manualTime();
+		GovernedExecutor pool = pools.blocked(0, Policy.ABORT);
+		assertThat(Stream.generate(() -> catchThrowable(() -> pool.execute(gate))).limit(500))
+			.allMatch((ex) -> ex instanceof TaskRejectedException && ex.getMessage().contains("is full"))
+			.filteredOn((ex) -> ex.getStackTrace().length > 0)
+			.hasSize(100);
+		time.accept(Duration.ofSeconds(1));
+		assertThat(catchThrowable(() -> pool.execute(gate)).getStackTrace()).isNotEmpty();
 	}
 
 	@Test
