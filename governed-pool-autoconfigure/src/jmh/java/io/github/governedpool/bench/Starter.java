@@ -4,9 +4,11 @@ import io.github.governedpool.autoconfigure.GovernedPoolAutoConfiguration;
 
 import org.springframework.boot.WebApplicationType;
 import org.springframework.boot.builder.SpringApplicationBuilder;
+import org.springframework.boot.test.context.FilteredClassLoader;
 import org.springframework.context.ApplicationContextInitializer;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.support.GenericApplicationContext;
+import org.springframework.core.io.DefaultResourceLoader;
 
 /**
  * Starts an application with nothing in it but the starter, so that pools are what users
@@ -19,7 +21,12 @@ final class Starter {
 
 	static ConfigurableApplicationContext run(ApplicationContextInitializer<GenericApplicationContext> beans,
 			String... properties) {
-		return new SpringApplicationBuilder(GovernedPoolAutoConfiguration.class).web(WebApplicationType.NONE)
+		// These are on the class path only because the library is compiled against them.
+		ClassLoader withoutOptions = new FilteredClassLoader("org.springframework.security", "com.alibaba.ttl",
+				"io.micrometer.tracing");
+		return new SpringApplicationBuilder(new DefaultResourceLoader(withoutOptions),
+				GovernedPoolAutoConfiguration.class)
+			.web(WebApplicationType.NONE)
 			.initializers(beans)
 			.registerShutdownHook(false)
 			.properties("spring.main.banner-mode=off", "logging.level.root=error")
