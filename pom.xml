@@ -134,6 +134,8 @@
 				<configuration>
 					<configLocation>${maven.multiModuleProjectDirectory}/.mvn/checkstyle.xml</configLocation>
 					<includeTestSourceDirectory>true</includeTestSourceDirectory>
+					<sourceDirectories>${project.build.sourceDirectory}</sourceDirectories>
+					<testSourceDirectories>${project.build.testSourceDirectory}</testSourceDirectories>
 					<includeResources>false</includeResources>
 					<includeTestResources>false</includeTestResources>
 				</configuration>

@@ -92,12 +92,16 @@ final class Isolation {
 			return true;
 		}
 		boolean handful = lane.traffic.stage() == Reserves.Stage.QUIET;
+		boolean anyShort = false;
 		double keptForOthers = 0;
 		for (Lane other : lanes) {
-			keptForOthers += (other != lane)
-					? Math.max(0, (handful ? other.reserve.load() : other.reservedThreads()) - other.holding()) : 0;
+			double due = (other == lane) ? 0 : handful ? other.reserve.load() : other.reservedThreads();
+			// A thread that is finishing is not free, and will soon be missing from its
+			// kind's reserve.
+			anyShort |= other.running < due;
+			keptForOthers += Math.max(0, due - other.holding());
 		}
-		return keptForOthers == 0 || free - 1 >= keptForOthers;
+		return !anyShort || free - 1 >= keptForOthers;
 	}
 
 	/** Returns how many of this many free places in the queue a kind may have. */

@@ -156,6 +156,24 @@ class GovernedTaskTests {
 	}
 
 	@Test
+	void aThreadThatIsFinishingForASteadyKindIsNotGivenToAnother() {
+		Consumer<Duration> time = pools.manualTime();
+		GovernedExecutor pool = pools.create(2, 2, 0);
+		for (int i = 0; i < 50; i++) {
+			pool.submitCompletable(GovernedTask.of("steady", Thread::yield)).join();
+			time.accept(Duration.ofMillis(100));
+		}
+		pools.atRest(pool);
+		Gate body = new Gate();
+		pool.submitCompletable(GovernedTask.of("steady", body)).thenRun(gate);
+		pool.execute(GovernedTask.of("stalled", gate));
+		body.open();
+		gate.awaitEntered(2);
+		assertThatThrownBy(() -> pool.execute(GovernedTask.of("stalled", gate)))
+			.isInstanceOf(TaskRejectedException.class);
+	}
+
+	@Test
 	void slowCallbacksCountAgainstTheirKindAndLeaveAnothersReserveAlone() {
 		Consumer<Duration> time = pools.manualTime();
 		GovernedExecutor pool = pools.create(4, 4, 100);
