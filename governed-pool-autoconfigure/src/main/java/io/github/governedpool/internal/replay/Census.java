@@ -32,7 +32,7 @@ public final class Census {
 
 	private final Reporter alerts;
 
-	private volatile Count last = new Count(List.of(), 0, System.nanoTime());
+	private volatile Count last = new Count(List.of(), 0, false, System.nanoTime());
 
 	private volatile @Nullable String trouble;
 
@@ -61,15 +61,24 @@ public final class Census {
 	List<TaskStore.Group> count(TaskStore store) {
 		long start = System.nanoTime();
 		long addedBefore = netAdded.get();
+		long writtenBefore = total(Event.WRITTEN);
+
 		List<TaskStore.Group> groups = store.summary();
 		long end = System.nanoTime();
 		last = new Count(groups, groups.stream().mapToLong(TaskStore.Group::total).sum() - addedBefore,
+				total(Event.WRITTEN) != writtenBefore,
+
 				end + Math.max(MIN_INTERVAL_NANOS, (end - start) * DUTY));
 		return groups;
 	}
 
 	long estimatedSize() {
 		return last.offset() + netAdded.get();
+	}
+
+	/** Rows that were written while the table was counted may have been counted twice. */
+	boolean mayBeOverestimated() {
+		return last.overlappedWrites();
 	}
 
 	void record(Event event, long count) {
@@ -135,7 +144,7 @@ public final class Census {
 
 	}
 
-	private record Count(List<TaskStore.Group> groups, long offset, long nextAt) {
+	private record Count(List<TaskStore.Group> groups, long offset, boolean overlappedWrites, long nextAt) {
 	}
 
 }

@@ -108,6 +108,9 @@ final class GroupWriter {
 	}
 
 	private void commit(List<Write> group) {
+		if (room() < group.size() && census.mayBeOverestimated()) {
+			census.count(store);
+		}
 		int fitting = (int) Math.min(group.size(), Math.max(0, room()));
 		List<Write> accepted = group.subList(0, fitting);
 		group.subList(fitting, group.size()).forEach((write) -> write.done().completeExceptionally(full()));
