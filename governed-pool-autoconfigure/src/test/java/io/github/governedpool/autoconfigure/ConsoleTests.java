@@ -34,6 +34,12 @@ class ConsoleTests {
 	private static final String LOGIN = "Basic "
 			+ Base64.getEncoder().encodeToString("ann:pw".getBytes(StandardCharsets.UTF_8));
 
+	/**
+	 * With both Tomcat and Netty on the class path, Boot 4 cannot open a management port.
+	 */
+	private static final String SECOND_REACTIVE_SERVER = "org.springframework.boot.reactor.netty.autoconfigure."
+			+ "actuate.web.server.NettyReactiveManagementContextAutoConfiguration";
+
 	@ParameterizedTest
 	@CsvSource({ "servlet, true", "servlet, false", "reactive, true", "reactive, false" })
 	void itWorksBehindSpringSecurityUnderAnotherPathAndPort(String stack, boolean ownPort, CapturedOutput log)
@@ -45,7 +51,8 @@ class ConsoleTests {
 		properties
 			.addAll(ownPort ? List.of("management.server.port=0", "management.server.address=127.0.0.1") : List.of());
 		SpringApplicationBuilder application = Apps.builder(Apps.Everything.class)
-			.initializers((context) -> TestPropertyValues.of("spring.autoconfigure.exclude=").applyTo(context));
+			.initializers((context) -> TestPropertyValues.of("spring.autoconfigure.exclude=" + SECOND_REACTIVE_SERVER)
+				.applyTo(context));
 		try (ConfigurableApplicationContext context = Apps.web(application, properties.toArray(String[]::new))) {
 			Http http = new Http(context.getEnvironment()
 				.getRequiredProperty(ownPort ? "local.management.port" : "local.server.port", Integer.class));
