@@ -8,7 +8,7 @@ governed:
       max-size: 4
       queue-capacity: 100
   store:
-    # Under target, because the orders themselves are only in memory.
+    # Under target, because each run starts with no orders.
     path: target/tasks.db
   replay:
     max-attempts: 3
@@ -21,6 +21,12 @@ sample:
 spring:
   application:
     name: orders
+  # On disk, so that orders awaiting their notification cannot fill the heap.
+  datasource:
+    url: jdbc:h2:async:./target/orders/${random.uuid};CACHE_SIZE=2048;DB_CLOSE_ON_EXIT=FALSE
+  sql:
+    init:
+      mode: always
   mvc:
     problemdetails:
       enabled: true

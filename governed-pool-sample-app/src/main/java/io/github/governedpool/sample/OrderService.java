@@ -17,7 +17,7 @@ import org.springframework.stereotype.Service;
 class OrderService {
 
 	/**
-	 * The database is in memory, so finished orders are cleared out after this many more.
+	 * Finished orders are cleared out after this many more.
 	 */
 	private static final int KEPT = 10_000;
 
