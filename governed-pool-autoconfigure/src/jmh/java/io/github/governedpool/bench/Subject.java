@@ -110,9 +110,10 @@ public enum Subject {
 			.taskWrapper(new MdcTaskWrapper());
 		DtpExecutor pool = (timeouts ? builder.runTimeout(TIMEOUT_MILLIS).queueTimeout(TIMEOUT_MILLIS) : builder)
 			.buildDynamic();
+		// Without its starter, its collector logs an error every five seconds.
 		ConfigurableApplicationContext context = new SpringApplicationBuilder(WithDynamicTp.class)
 			.web(WebApplicationType.NONE)
-			.properties("spring.main.banner-mode=off", "logging.level.root=error", "spring.application.name=benchmark")
+			.properties("spring.main.banner-mode=off", "logging.level.root=off")
 			.initializers(
 					(GenericApplicationContext beans) -> beans.registerBean("work", DtpExecutor.class, () -> pool))
 			.run();
