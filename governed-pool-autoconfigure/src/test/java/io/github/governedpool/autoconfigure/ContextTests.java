@@ -3,9 +3,11 @@ package io.github.governedpool.autoconfigure;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.stream.IntStream;
 
 import brave.Tracing;
 import com.alibaba.ttl.TransmittableThreadLocal;
@@ -104,6 +106,25 @@ class ContextTests {
 				gate.open();
 				assertThat(identity.get()).isEqualTo("{user=ann} ann");
 			});
+	}
+
+	/**
+	 * The stack is small, so that anything which piles up behind the login overflows it.
+	 */
+	@Test
+	void aThreadCanLendItsLoginToAnyNumberOfTasks() {
+		runner.run((context) -> {
+			try (Gate gate = new Gate()) {
+				Apps.pool(context, "full").execute(gate);
+				Executor full = Apps.pool(context, "full");
+				CompletableFuture<String> afterwards = CompletableFuture.supplyAsync(() -> {
+					become("ann");
+					IntStream.range(0, 50_000).forEach((i) -> full.execute(Thread::onSpinWait));
+					return whoAmI();
+				}, (work) -> new Thread(null, work, "submitter", 1 << 17).start());
+				assertThat(afterwards.join()).isEqualTo("{user=ann} ann");
+			}
+		});
 	}
 
 	@Test

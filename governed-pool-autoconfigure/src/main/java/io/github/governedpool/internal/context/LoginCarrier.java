@@ -31,7 +31,9 @@ public final class LoginCarrier implements Carrier {
 	@Override
 	public Object enter(@Nullable Object value) {
 		SecurityContextHolderStrategy strategy = holder.get();
-		Supplier<SecurityContext> previous = strategy.getDeferredContext();
+		// Not the deferred form: Spring wraps that each time it is put back, so a chain
+		// would grow by a link a task.
+		SecurityContext previous = strategy.getContext();
 		SecurityContext own = strategy.createEmptyContext();
 		own.setAuthentication((Authentication) value);
 		strategy.setContext(own);
@@ -39,9 +41,9 @@ public final class LoginCarrier implements Carrier {
 	}
 
 	@Override
-	@SuppressWarnings("unchecked")
+
 	public void exit(@Nullable Object undo) {
-		holder.get().setDeferredContext((Supplier<SecurityContext>) requireNonNull(undo));
+		holder.get().setContext((SecurityContext) requireNonNull(undo));
 	}
 
 }
