@@ -126,7 +126,7 @@ record Refusal(Task task, RejectionReason reason, Action action, PoolSettings se
 		catch (Throwable ex) {
 			logger.error("The fallback of task '{}' failed in pool '{}'", task.kind.name(), settings.name(), ex);
 			if (task.future != null) {
-				task.future.refuse(ex);
+				task.future.fail(ex);
 			}
 		}
 	}

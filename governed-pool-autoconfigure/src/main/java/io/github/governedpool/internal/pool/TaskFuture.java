@@ -2,6 +2,7 @@ package io.github.governedpool.internal.pool;
 
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeoutException;
 
 import org.jspecify.annotations.Nullable;
@@ -67,13 +68,26 @@ final class TaskFuture<T extends @Nullable Object> extends WatchedFuture<T> {
 	void publish(Task ended) {
 		switch (ended.outcome()) {
 			case COMPLETED -> complete(value);
-			case FAILED -> completeExceptionally(requireNonNull(ended.failure()));
+			case FAILED -> fail(requireNonNull(ended.failure()));
 			case TIMED_OUT -> completeExceptionally(new TimeoutException("A task of kind '" + ended.kind.name()
 					+ "' overran its run-timeout in pool '" + pool.name() + "'"));
 			case REJECTED -> completeExceptionally(requireNonNull(ended.refusal).exception());
 			default -> super.cancel(false);
 		}
 		task = null;
+	}
+
+	/**
+	 * Fails the future with what its work threw. Callbacks get that wrapped, as they do
+	 * from Spring's executor and the JDK's.
+	 */
+	void fail(Throwable thrown) {
+		try {
+			refuse((thrown instanceof CompletionException) ? thrown : new CompletionException(thrown));
+		}
+		catch (RuntimeException unprintable) {
+			refuse(thrown);
+		}
 	}
 
 	/** Fails the future of a task that the pool has given up on. */

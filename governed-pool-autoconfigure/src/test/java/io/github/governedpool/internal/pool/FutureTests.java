@@ -2,6 +2,7 @@ package io.github.governedpool.internal.pool;
 
 import java.io.IOException;
 import java.lang.ref.WeakReference;
+import java.util.concurrent.Callable;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
@@ -18,6 +19,7 @@ import org.slf4j.MDC;
 
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
+import org.springframework.core.task.SimpleAsyncTaskExecutor;
 import org.springframework.core.task.TaskRejectedException;
 
 import static org.assertj.core.api.Assertions.assertThat;
@@ -58,12 +60,32 @@ class FutureTests {
 			public StackTraceElement[] getStackTrace() {
 				throw new IllegalStateException();
 			}
+
+			@Override
+			public String toString() {
+				throw new IllegalStateException();
+			}
 		};
 		CompletableFuture<?> future = pools.create(1, 1, 1).submitCompletable(() -> {
 			throw hostile;
 		});
 		assertThat(future.handle((result, failure) -> failure == hostile).join()).isTrue();
 		assertThat(log).contains("cannot be printed");
+	}
+
+	@Test
+	void callbacksGetAFailureAsTheyWouldFromSpringsExecutor() {
+		Callable<Object> work = () -> {
+			throw new CancellationException("of something else");
+		};
+		Throwable springs = new SimpleAsyncTaskExecutor().submitCompletable(work)
+			.handle((result, failure) -> failure)
+			.join();
+		CompletableFuture<Object> ours = pools.create(1, 1, 1).submitCompletable(work);
+		assertThat(ours.handle((result, failure) -> failure).join()).hasSameClassAs(springs)
+			.hasMessage(springs.getMessage())
+			.hasCauseInstanceOf(CancellationException.class);
+		assertThat(ours.isCancelled()).isFalse();
 	}
 
 	@Test
