@@ -16,6 +16,7 @@ import org.springframework.context.event.ContextClosedEvent;
 import org.springframework.core.task.TaskDecorator;
 import org.springframework.scheduling.concurrent.ThreadPoolTaskExecutor;
 
+import static com.google.common.base.Preconditions.checkArgument;
 import static java.util.Objects.requireNonNullElse;
 
 /**
@@ -61,8 +62,8 @@ public class GovernedExecutor extends ThreadPoolTaskExecutor {
 
 	/** Returns an executor whose tasks are all of one kind. */
 	public Executor ofKind(String name) {
-		Kind kind = pool.kinds().named(name);
-		return (task) -> submissions.execute(task, kind);
+		checkArgument(!name.isBlank(), "A kind needs a name");
+		return (task) -> submissions.execute(task, name);
 	}
 
 	@Override

@@ -1,6 +1,9 @@
 package io.github.governedpool.internal.pool;
 
+import java.lang.StackWalker.StackFrame;
+import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 import io.github.governedpool.TaskKind;
 
@@ -10,20 +13,27 @@ import org.springframework.util.ClassUtils;
 /** Names the kind of an unlabelled task, in a way that holds from one run to the next. */
 final class KindNames {
 
-	private static final StackWalker STACK = StackWalker.getInstance();
+	private static final StackWalker STACK = StackWalker.getInstance(StackWalker.Option.RETAIN_CLASS_REFERENCE);
+
+	private static final ClassValue<Optional<String>> DECLARED = new ClassValue<>() {
+		@Override
+		protected Optional<String> computeValue(Class<?> type) {
+			return Optional.ofNullable(AnnotatedElementUtils.findMergedAnnotation(type, TaskKind.class))
+				.map(TaskKind::value);
+		}
+	};
 
 	private KindNames() {
 	}
 
 	static Optional<String> declaredOn(Class<?> type) {
-		return Optional.ofNullable(AnnotatedElementUtils.findMergedAnnotation(type, TaskKind.class))
-			.map(TaskKind::value);
+		return DECLARED.get(type);
 	}
 
 	/**
 	 * Returns a class's short name. A lambda's class has none that lasts, so it is named
-	 * for the place in its own class from which it is being submitted:
-	 * {@code OrderService.place:42}.
+	 * for the place from which it is being submitted: {@code OrderService.place:42}. That
+	 * is in its own class if possible, and never in a method that only passes it on.
 	 */
 	static String of(Class<?> type) {
 		int lambda = type.getName().indexOf("$$Lambda");
@@ -31,10 +41,32 @@ final class KindNames {
 			return ClassUtils.getShortName(type);
 		}
 		String host = type.getName().substring(0, lambda);
-		String site = STACK.walk((frames) -> frames.filter((frame) -> frame.getClassName().equals(host)).findFirst())
-			.map((frame) -> enclosingMethod(frame.getMethodName()) + ":" + frame.getLineNumber())
-			.orElse("lambda");
-		return ClassUtils.getShortName(host) + "." + site;
+		List<StackFrame> callers = STACK.walk((frames) -> frames.dropWhile((frame) -> !takes(frame, type))
+			.filter((frame) -> !takes(frame, type) || (wraps(type) && frame.getClassName().equals(host)))
+			.toList());
+		return callers.stream()
+			.filter((frame) -> frame.getClassName().equals(host))
+			.findFirst()
+			.or(() -> callers.stream().findFirst())
+			.map((frame) -> ClassUtils.getShortName(frame.getClassName()) + "." + enclosingMethod(frame.getMethodName())
+					+ ":" + frame.getLineNumber())
+			.orElse(ClassUtils.getShortName(host) + ".lambda");
+	}
+
+	private static boolean takes(StackFrame frame, Class<?> lambda) {
+		return frame.getMethodType().parameterList().stream().anyMatch((parameter) -> isFormOf(parameter, lambda));
+	}
+
+	/**
+	 * A method that takes a task and submits a lambda around it is that lambda's own
+	 * place.
+	 */
+	private static boolean wraps(Class<?> lambda) {
+		return Stream.of(lambda.getDeclaredFields()).anyMatch((captured) -> isFormOf(captured.getType(), lambda));
+	}
+
+	private static boolean isFormOf(Class<?> type, Class<?> lambda) {
+		return type.isInterface() && type.isAssignableFrom(lambda);
 	}
 
 	/**

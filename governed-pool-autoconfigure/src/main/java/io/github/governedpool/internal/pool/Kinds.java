@@ -1,13 +1,12 @@
 package io.github.governedpool.internal.pool;
 
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Predicate;
-import java.util.function.Supplier;
 import java.util.regex.Pattern;
 
 import com.google.common.base.Ascii;
@@ -33,6 +32,9 @@ final class Kinds {
 	/** By name as given, or by class. */
 	private final Map<Object, Kind> known = new ConcurrentHashMap<>();
 
+	/** Spellings that share their settings are one kind. */
+	private final Map<String, Kind> byId = new HashMap<>();
+
 	private final List<Kind> all = new CopyOnWriteArrayList<>();
 
 	private final Runnable onNewKind;
@@ -49,40 +51,50 @@ final class Kinds {
 
 	Kind named(String name) {
 		Kind kind = known.get(name);
-		return (kind != null) ? kind : remember(name, () -> findOrAdd(printable(name)));
+		return (kind != null) ? kind : learn(name);
+	}
+
+	/**
+	 * Returns the kind that a task's class declares, or else the one that it was given.
+	 */
+	Kind of(Class<?> type, String given) {
+		return named(KindNames.declaredOn(type).orElse(given));
 	}
 
 	Kind of(Class<?> type) {
 		Kind kind = known.get(type);
-		return (kind != null) ? kind
-				: remember(type,
-						() -> KindNames.declaredOn(type)
-							.map((name) -> findOrAdd(printable(name)))
-							.orElseGet(() -> add(unused(printable(KindNames.of(type))))));
+		return (kind != null) ? kind : learn(type);
 	}
 
 	List<Kind> all() {
 		return Collections.unmodifiableList(all);
 	}
 
-	private synchronized Kind remember(Object key, Supplier<Kind> finder) {
-		return (known.size() < MAX_REMEMBERED) ? known.computeIfAbsent(key, (unseen) -> finder.get())
-				: findOrAdd(OTHER);
+	/** Names, unlike classes, may be made up without end. */
+	private synchronized Kind learn(String name) {
+		Kind kind = findOrAdd(printable(name));
+		if (known.size() < MAX_REMEMBERED) {
+			known.put(name, kind);
+		}
+		return kind;
+	}
+
+	private synchronized Kind learn(Class<?> type) {
+		return known.computeIfAbsent(type,
+				(unseen) -> KindNames.declaredOn(type)
+					.map((name) -> findOrAdd(printable(name)))
+					.orElseGet(() -> add(unused(printable(KindNames.of(type))))));
 	}
 
 	private Kind findOrAdd(String name) {
-		return find(name).orElseGet(() -> add(name));
-	}
-
-	/** Spellings that share their settings are one kind. */
-	private Optional<Kind> find(String name) {
-		return all.stream().filter((kind) -> KindSettings.id(kind.name()).equals(KindSettings.id(name))).findAny();
+		Kind kind = byId.get(KindSettings.id(name));
+		return (kind != null) ? kind : add(name);
 	}
 
 	/** Two classes are two kinds, even if they come to the same name. */
 	private String unused(String name) {
 		String candidate = name;
-		for (int i = 2; find(candidate).isPresent(); i++) {
+		for (int i = 2; byId.containsKey(KindSettings.id(candidate)); i++) {
 			candidate = name + "#" + i;
 		}
 		return candidate;
@@ -93,6 +105,7 @@ final class Kinds {
 			return findOrAdd(OTHER);
 		}
 		Kind kind = new Kind(name);
+		byId.put(KindSettings.id(name), kind);
 		all.add(kind);
 		onNewKind.run();
 		return kind;

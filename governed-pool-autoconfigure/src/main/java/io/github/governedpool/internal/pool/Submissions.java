@@ -39,14 +39,15 @@ public final class Submissions {
 	}
 
 	/** Submits a task with no future, as the given kind unless it names its own. */
-	void execute(Runnable work, @Nullable Kind kind) {
+	void execute(Runnable work, @Nullable String kind) {
 		if (Task.bodyOf(work) instanceof ReplayableTask.Call<?> call) {
 			checkArgument(termsOf(work).key() == null,
 					"%s cannot be ordered by a key: it may be retried later, or run in another process", call);
 			services.replay().accept(new CustodyDesk(this), call);
 		}
 		else {
-			send(work, (kind == null || work instanceof GovernedTask) ? kindOf(work) : kind, null);
+			send(work, (kind == null || work instanceof GovernedTask) ? kindOf(work)
+					: pool.kinds().of(work.getClass(), kind), null);
 		}
 	}
 
@@ -72,7 +73,7 @@ public final class Submissions {
 
 	private Kind kindOf(Object work) {
 		if (work instanceof GovernedTask<?, ?> governed) {
-			return pool.kinds().named(governed.parts().kind());
+			return pool.kinds().of(governed.parts().body().getClass(), governed.parts().kind());
 		}
 		return pool.kinds().of(requireNonNull(work, "The task must not be null").getClass());
 	}
