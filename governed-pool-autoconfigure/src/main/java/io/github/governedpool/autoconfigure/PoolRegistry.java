@@ -48,11 +48,13 @@ public final class PoolRegistry implements GovernedPools, DisposableBean {
 
 	private final Drain drain;
 
-	private final Duration shutdownTimeout;
+	private final Settings settings;
+
+	private volatile boolean started;
 
 	PoolRegistry(Settings settings, SubmissionServices submissions, ThreadSource threads, BeanFactory beans) {
 		this.beans = beans;
-		this.shutdownTimeout = settings.shutdownTimeout();
+		this.settings = settings;
 		PoolServices services = new PoolServices(Ticker.systemTicker(), threads::workers, threads.daemons("helper"),
 				(name) -> beans.getBean(name, RejectionHandler.class), () -> newFigureListeners.forEach(Runnable::run));
 		for (PoolSettings each : settings.pools()) {
@@ -79,9 +81,11 @@ public final class PoolRegistry implements GovernedPools, DisposableBean {
 	public GovernedExecutor applicationTaskExecutor(String pool) {
 		GovernedExecutor executor = poolExecutor(pool);
 		executor.tolerateUnsupportedSetters(true);
-		beans.getBeanProvider(ThreadPoolTaskExecutorCustomizer.class)
-			.orderedStream()
-			.forEach((customizer) -> customizer.customize(executor));
+		settings.customizeDefaultPool(findPool(pool).orElseThrow(),
+				() -> beans.getBeanProvider(ThreadPoolTaskExecutorCustomizer.class)
+					.orderedStream()
+					.forEach((customizer) -> customizer.customize(executor)));
+		executor.tolerateUnsupportedSetters(!started);
 		return executor;
 	}
 
@@ -117,10 +121,11 @@ public final class PoolRegistry implements GovernedPools, DisposableBean {
 	 */
 	@Override
 	public void destroy() {
-		drain.run(drain.hasRun() ? shutdownTimeout : Duration.ZERO, (pool) -> false);
+		drain.run(drain.hasRun() ? settings.shutdownTimeout() : Duration.ZERO, (pool) -> false);
 	}
 
 	void started() {
+		started = true;
 		poolExecutor(Settings.DEFAULT_POOL).tolerateUnsupportedSetters(false);
 	}
 

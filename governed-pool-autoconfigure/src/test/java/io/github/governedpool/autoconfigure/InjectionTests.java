@@ -5,6 +5,7 @@ import java.util.Map;
 import java.util.concurrent.Executor;
 
 import io.github.governedpool.GovernedPools;
+import io.github.governedpool.PoolSnapshot;
 import io.github.governedpool.autoconfigure.settings.InvalidSettingsException;
 import jakarta.annotation.Resource;
 import org.junit.jupiter.api.Test;
@@ -106,9 +107,28 @@ class InjectionTests {
 			executor.setQueueCapacity(Integer.MAX_VALUE);
 			executor.setCorePoolSize(30);
 		}).run((context) -> {
-			assertThat(Apps.snapshot(context, "default").coreSize()).isEqualTo(30);
+			assertThat(Apps.snapshot(context, "default")).extracting(PoolSnapshot::coreSize, PoolSnapshot::maxSize)
+				.containsExactly(30, 30);
 			assertThat(Apps.snapshot(context, "reports").coreSize()).isOne();
 		});
+	}
+
+	@Test
+	void aQueueThatACustomizerBoundsStillMakesTheDefaultPoolGrow() {
+		ApplicationContextRunner bounding = runner.withBean(ThreadPoolTaskExecutorCustomizer.class,
+				() -> (executor) -> executor.setQueueCapacity(50));
+		bounding.run((context) -> assertThat(Apps.snapshot(context, "default").maxSize()).isEqualTo(1000));
+		bounding.withPropertyValues("spring.task.execution.pool.max-size=8")
+			.run((context) -> assertThat(Apps.snapshot(context, "default").maxSize()).isEqualTo(8));
+	}
+
+	@Test
+	void afterStartUpEvenALazyDefaultPoolRefusesWhatItCannotDo() {
+		runner
+			.withInitializer((context) -> context.addBeanFactoryPostProcessor(
+					(beans) -> beans.getBeanDefinition("applicationTaskExecutor").setLazyInit(true)))
+			.run((context) -> assertThatThrownBy(() -> Apps.pool(context, "default").setDaemon(true))
+				.isInstanceOf(UnsupportedOperationException.class));
 	}
 
 	@Test

@@ -8,6 +8,7 @@ import java.util.stream.Stream;
 
 import com.google.common.collect.Maps;
 import io.github.governedpool.autoconfigure.settings.Layers.Layer;
+import io.github.governedpool.internal.pool.Pool;
 import io.github.governedpool.internal.pool.PoolSettings;
 import io.github.governedpool.internal.pool.PoolSettings.Threads;
 
@@ -66,11 +67,26 @@ final class DefaultPool {
 
 	/**
 	 * Boot's executor meets a full queue with more threads, without limit. So a queue
-	 * that the user bounded must not start rejecting at the core size.
+	 * that the user bounded must not start rejecting at the core size. Nor may reserves
+	 * grow the pool sooner, toward a maximum that nobody chose.
 	 */
-	static Layer impliedByBoot(Environment environment) {
+	static Layer impliedByBoot(Environment environment, boolean hasMaxSize) {
 		boolean bounded = finite(Binder.get(environment), "pool.queue-capacity", 0, Integer.MAX_VALUE).isPresent();
-		return new Layer(BOOT + ".pool", bind(bounded ? Map.of("max-size", MANY_THREADS) : Map.of()));
+		return new Layer(BOOT + ".pool",
+				bind((bounded && !hasMaxSize) ? Map.of("max-size", MANY_THREADS, "isolation", false) : Map.of()));
+	}
+
+	/** The same holds for a queue that is bounded in code. */
+	static void customizeWithNoMaximum(Pool pool, Runnable customizers) {
+		PoolSettings before = pool.settings();
+		int unlimited = Math.max(MANY_THREADS, before.maxSize());
+		pool.update((settings) -> settings.maxSize(unlimited));
+		customizers.run();
+		PoolSettings after = pool.settings();
+		if (after.maxSize() == unlimited && before.maxSize() != unlimited) {
+			pool.update((settings) -> (after.queueCapacity() != before.queueCapacity()) ? settings.isolation(false)
+					: settings.maxSize(Math.max(1, after.coreSize())));
+		}
 	}
 
 	static boolean acceptsLateTasks(Environment environment) {

@@ -4,7 +4,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
-import java.util.stream.IntStream;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 import com.google.common.base.CharMatcher;
@@ -35,6 +35,8 @@ import static java.util.Objects.requireNonNullElse;
 record RawSetting(String source, String key, List<String> words, String text, String origin, boolean flat) {
 
 	private static final ConfigurationPropertyName PREFIX = ConfigurationPropertyName.of("governed");
+
+	private static final Pattern WORD = Pattern.compile("\\[([^]]*)]|[^.\\[]+");
 
 	/** Returns the settings of all sources, those that take precedence first. */
 	static List<RawSetting> in(ConfigurableEnvironment environment) {
@@ -69,14 +71,24 @@ record RawSetting(String source, String key, List<String> words, String text, St
 
 	private static RawSetting of(PropertySource<?> source, String key, ConfigurationProperty property,
 			Environment environment) {
-		ConfigurationPropertyName name = property.getName();
-		List<String> words = IntStream.range(1, name.getNumberOfElements())
-			.mapToObj((i) -> name.getElement(i, ConfigurationPropertyName.Form.ORIGINAL))
-			.toList();
+		boolean flat = source instanceof SystemEnvironmentPropertySource;
+		List<String> words = wordsOf(flat ? property.getName().toString() : key);
 		String text = ObjectUtils.isEmpty(property.getValue()) ? ""
 				: environment.resolvePlaceholders(property.getValue().toString());
 		return new RawSetting(source.getName(), key, words, CharMatcher.whitespace().trimFrom(text),
-				String.valueOf(property.getOrigin()), source instanceof SystemEnvironmentPropertySource);
+				String.valueOf(property.getOrigin()), flat);
+	}
+
+	/**
+	 * Splits a key as Boot does, except that Boot would drop every letter that is not
+	 * ASCII.
+	 */
+	private static List<String> wordsOf(String key) {
+		return WORD.matcher(key)
+			.results()
+			.skip(1)
+			.map((word) -> (word.group(1) != null) ? word.group(1) : word.group().replaceAll("[^\\p{L}\\p{N}_-]", ""))
+			.toList();
 	}
 
 	RawSetting with(List<String> otherWords, String otherText) {

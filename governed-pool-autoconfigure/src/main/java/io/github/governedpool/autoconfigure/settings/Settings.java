@@ -19,6 +19,7 @@ import com.google.common.collect.Sets;
 import io.github.governedpool.autoconfigure.settings.Layers.Layer;
 import io.github.governedpool.internal.alert.ChannelSettings;
 import io.github.governedpool.internal.pool.BulkheadSettings;
+import io.github.governedpool.internal.pool.Pool;
 import io.github.governedpool.internal.pool.PoolSettings;
 
 import org.springframework.core.env.ConfigurableEnvironment;
@@ -51,6 +52,8 @@ public final class Settings {
 
 	private final boolean defaultPoolDeclared;
 
+	private final boolean defaultPoolHasMaxSize;
+
 	private final Duration shutdownTimeout;
 
 	private final boolean bootAcceptsLateTasks;
@@ -70,9 +73,11 @@ public final class Settings {
 			}
 		}
 		ofDefaultPool.add(DefaultPool.fromBoot(environment));
+		defaultPoolHasMaxSize = properties.defaults().maxSize() != null
+				|| ofDefaultPool.stream().anyMatch((layer) -> layer.properties().maxSize() != null);
 		resolve(DefaultPool.builtIn(), ofDefaultPool,
 				List.of(new Layer("governed.defaults", DefaultPool.inheritable(properties.defaults())),
-						DefaultPool.impliedByBoot(environment)));
+						DefaultPool.impliedByBoot(environment, defaultPoolHasMaxSize)));
 		reader.namesUnder("bulkheads")
 			.stream()
 			.filter((name) -> isUsable("governed.bulkheads", name))
@@ -177,6 +182,16 @@ public final class Settings {
 
 	public boolean isDefaultPoolDeclared() {
 		return defaultPoolDeclared;
+	}
+
+	/** Lets code that was written for Boot's executor set up the default pool. */
+	public void customizeDefaultPool(Pool pool, Runnable customizers) {
+		if (defaultPoolHasMaxSize) {
+			customizers.run();
+		}
+		else {
+			DefaultPool.customizeWithNoMaximum(pool, customizers);
+		}
 	}
 
 	public Duration shutdownTimeout() {

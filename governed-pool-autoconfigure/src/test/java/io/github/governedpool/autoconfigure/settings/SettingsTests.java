@@ -13,6 +13,7 @@ import java.util.stream.Stream;
 
 import com.jayway.jsonpath.JsonPath;
 import io.github.governedpool.internal.alert.ChannelSettings;
+import io.github.governedpool.internal.pool.KindSettings;
 import io.github.governedpool.internal.pool.PoolSettings;
 import io.github.governedpool.internal.pool.PoolSettings.Growth;
 import io.github.governedpool.internal.pool.PoolSettings.Policy;
@@ -122,8 +123,18 @@ class SettingsTests {
 	@Test
 	void aQueueThatWasBoundedForBootStillMakesTheDefaultPoolGrow() {
 		assertThat(pool(yaml("spring.task.execution.pool.queue-capacity: 0"), "default"))
-			.extracting(PoolSettings::coreSize, PoolSettings::maxSize)
-			.containsExactly(8, 1000);
+			.extracting(PoolSettings::coreSize, PoolSettings::maxSize, PoolSettings::isolation)
+			.containsExactly(8, 1000, false);
+		assertThat(pool(yaml("spring.task.execution.pool: {queue-capacity: 0, max-size: 20}"), "default").isolation())
+			.isTrue();
+	}
+
+	@Test
+	void namesKeepTheirLettersInAnyScript() {
+		Settings settings = yaml(
+				"governed.pools: {prüfung: {kinds: {发送短信: {paused: true}, '[Shop.place:42]': {max-concurrency: 2}}}}");
+		assertThat(pool(settings, "prüfung").kinds()).containsOnlyKeys(KindSettings.id("发送短信"),
+				KindSettings.id("Shop.place:42"));
 	}
 
 	@Test
