@@ -141,11 +141,12 @@ public final class Pool {
 	 */
 	boolean rejectIfFull(Task task) {
 		return state.changeAndGet(() -> {
-			if (room(task.kind, 1) > 0 && admission.whyClosedTo(task.kind.lane).isEmpty()) {
+			Optional<RejectionReason> closed = admission.whyClosedTo(task.kind.lane);
+			if (room(task.kind, 1) > 0 && closed.isEmpty()) {
 				return false;
 			}
 			scheduler.isolation().arrived(task.kind.lane);
-			admission.refuse(task, admission.whyClosedTo(task.kind.lane).orElse(scheduler.whyNoRoom(task.kind.lane)));
+			admission.refuse(task, closed.orElse(scheduler.whyNoRoom(task.kind.lane)));
 			return true;
 		});
 	}
@@ -251,7 +252,7 @@ public final class Pool {
 	 * handler runs for them
 	 */
 	List<Refusal> abandon(boolean handBack) {
-		return state.locked(() -> {
+		return state.changeAndGet(() -> {
 			admission.close();
 			List<Refusal> refusals = scheduler.unstartedTasks()
 				.stream()
@@ -263,7 +264,7 @@ public final class Pool {
 				task.cutShort = true;
 				requireNonNull(task.runner).interrupt();
 			}
-			shutdown();
+			state.workers.wakeAll();
 			return refusals;
 		});
 	}

@@ -168,9 +168,13 @@ final class Scheduler {
 		return slots + finishing < crew.size() || crew.size() < settings.eagerSize();
 	}
 
-	/** Whether a kind is short of its reserve because other kinds have the threads. */
+	/**
+	 * Whether a kind is short of its reserve because other kinds have the threads. One
+	 * that is new has shown no need for more than it would have had alone.
+	 */
 	private boolean deservesGrowth(Lane lane) {
-		return lane.holding() < lane.reservedThreads() && lane.running < slots;
+		return lane.holding() < lane.reservedThreads() && lane.running < slots
+				&& (!lane.reserve.provisional() || lane.holding() < settings.eagerSize());
 	}
 
 	private boolean obtainThread() {

@@ -127,11 +127,11 @@ final class Traffic {
 
 	/**
 	 * Whether its tasks have stopped ending, or lately took far longer than they should.
+	 * With no healthy run time known, they may just be long.
 	 */
 	boolean isStalled() {
-		double patience = Double.isNaN(normalSeconds) ? Reserves.SLOW_SECONDS
-				: Math.max(normalSeconds * STALL_FACTOR, 2 * Sweeper.TICK_NANOS / 1e9);
-		return silentSeconds > patience || (recentSeconds > patience && recentSeconds > normalSeconds * STALL_FACTOR);
+		double patience = Math.max(normalSeconds * STALL_FACTOR, 2 * Sweeper.TICK_NANOS / 1e9);
+		return !Double.isNaN(normalSeconds) && Math.max(silentSeconds, recentSeconds) > patience;
 	}
 
 	/** Returns arrivals per second. */

@@ -18,6 +18,8 @@ import io.github.governedpool.TaskCounts;
 import io.github.governedpool.internal.pool.PoolSettings.Policy;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.slf4j.MDC;
 
 import org.springframework.core.task.TaskRejectedException;
@@ -25,6 +27,7 @@ import org.springframework.core.task.TaskRejectedException;
 import static com.google.common.base.Preconditions.checkState;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.awaitility.Awaitility.await;
 
 class GovernedTaskTests {
@@ -138,8 +141,9 @@ class GovernedTaskTests {
 		await().until(() -> ran.equals(List.of("free")));
 	}
 
-	@Test
-	void callerRunsAbortsAtAnothersReserveOnlyOnceTheKindHasStalled() {
+	@ParameterizedTest
+	@CsvSource({ "10, true", "0, false" })
+	void callerRunsAbortsAtAnothersReserveOnlyOnceTheKindIsKnownToHaveStalled(int history, boolean aborts) {
 		Consumer<Duration> time = pools.manualTime();
 		GovernedExecutor pool = pools.create(2, 2, 10, (settings) -> settings.rejection(Policy.CALLER_RUNS));
 		Runnable heartbeat = () -> {
@@ -147,12 +151,15 @@ class GovernedTaskTests {
 				.forEach((i) -> pool.submitCompletable(GovernedTask.of("steady", Thread::yield)).join());
 			time.accept(Duration.ofMillis(100));
 		};
+		IntStream.range(0, history)
+			.forEach((i) -> pool.submitCompletable(GovernedTask.of("batch", Thread::yield)).join());
 		IntStream.range(0, 10).forEach((i) -> heartbeat.run());
 		IntStream.range(0, 6).forEach((i) -> pool.execute(GovernedTask.of("batch", gate)));
 		pool.execute(task("batch", "on the caller"));
 		assertThat(ran).containsExactly("on the caller");
 		IntStream.range(0, 15).forEach((i) -> heartbeat.run());
-		assertThatThrownBy(() -> pool.execute(task("batch", "too"))).isInstanceOf(TaskRejectedException.class);
+		assertThat(catchThrowable(() -> pool.execute(task("batch", "too"))) instanceof TaskRejectedException)
+			.isEqualTo(aborts);
 	}
 
 	@Test

@@ -118,7 +118,7 @@ class GrowthTests {
 		CompletableFuture<?> first = pools.submitAndWait(() -> pool.submit(gate));
 		CompletableFuture<?> second = pools.submitAndWait(() -> pool.submit(gate));
 		pool.setQueueCapacity(2);
-		CompletableFuture.allOf(first, second).join();
+		await().until(CompletableFuture.allOf(first, second)::isDone);
 		assertThat(pool.getQueueSize()).isEqualTo(2);
 	}
 

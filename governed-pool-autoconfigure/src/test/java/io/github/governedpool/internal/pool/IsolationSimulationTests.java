@@ -135,6 +135,16 @@ class IsolationSimulationTests {
 	}
 
 	@Test
+	void aBurstThatFitsTheQueueGetsNoMoreThreadsBesideAnotherKindThanItWouldAlone() {
+		Simulation simulation = new Simulation(PoolSettings.named("p").coreSize(2).maxSize(1000).build());
+		Kind burst = new Kind("burst");
+		simulation.submit(new Kind("other"), (start) -> STALL);
+		IntStream.range(0, 400).forEach((i) -> simulation.submit(burst, (start) -> 1));
+		simulation.runUntil(0.5);
+		assertThat(burst.running()).isEqualTo(2);
+	}
+
+	@Test
 	void aPoolGrowsPastItsCoreForAKindThatFindsNoThreadInItsReserve() {
 		Simulation simulation = new Simulation(PoolSettings.named("p").coreSize(8).maxSize(32).build());
 		Kind healthy = simulation.add(1, (time) -> 200, (time) -> 0.01);

@@ -8,6 +8,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 
+import io.github.governedpool.Bulkhead;
 import io.github.governedpool.Gate;
 import io.github.governedpool.GovernedTask;
 import io.github.governedpool.TaskCounts;
@@ -88,7 +89,14 @@ class TimeoutTests {
 				(settings) -> settings.kind("timed", new KindSettings(1, SECOND, false)));
 		for (int i = 0; i < 2000; i++) {
 			AtomicBoolean started = new AtomicBoolean();
-			pool.execute(GovernedTask.of("timed", () -> started.set(true)));
+			// Its length varies, so that the timeout comes before, at and after its end.
+			int spins = (i % 100) * (i % 100);
+			pool.execute(GovernedTask.of("timed", () -> {
+				started.set(true);
+				for (int spin = 0; spin < spins && !Thread.currentThread().isInterrupted(); spin++) {
+					Thread.yield();
+				}
+			}));
 			CompletableFuture<Boolean> next = pool.submitCompletable(() -> {
 				Thread.yield();
 				return Thread.currentThread().isInterrupted();
@@ -102,6 +110,24 @@ class TimeoutTests {
 				Thread.yield();
 			}
 		}
+		assertThat(pools.counts(pool).timedOut()).isPositive();
+	}
+
+	@Test
+	void aTaskThatOutlivesItsTimeoutHoldsItsPermit() {
+		Bulkhead bank = new SemaphoreBulkhead(new BulkheadSettings("bank", 1, Duration.ZERO));
+		GovernedExecutor pool = pools.create(1, 1, 1, (settings) -> settings.runTimeout(SECOND));
+		Future<?> deaf = pool.submit(() -> bank.call(() -> {
+			gate.runUninterruptibly();
+			return "late";
+		}));
+		gate.awaitEntered(1);
+		time.accept(SECOND.plusMillis(1));
+		assertThatThrownBy(deaf::get).hasCauseInstanceOf(TimeoutException.class);
+		assertThat(bank.call(() -> "in", () -> "full")).isEqualTo("full");
+		gate.open();
+		pools.atRest(pool);
+		assertThat(bank.call(() -> "in", () -> "full")).isEqualTo("in");
 	}
 
 	@Test
