@@ -184,6 +184,41 @@ class AfterCommitTests {
 		run((context) -> checkReplayable(context, 1), "test.url=" + TestDatabase.POSTGRESQL.create());
 	}
 
+	@Test
+	void aReplayableIsNotLostInATransactionThatIsAlreadyOver() {
+		run((context) -> {
+			transactions.executeWithoutResult((status) -> TransactionSynchronizationManager
+				.registerSynchronization(new TransactionSynchronization() {
+
+					@Override
+					public void afterCompletion(int outcome) {
+						transactions.executeWithoutResult((joined) -> ReplayApp.sendSms(context, "from a listener"));
+					}
+
+				}));
+			body.awaitRan("from a listener");
+		}, "test.url=" + TestDatabase.POSTGRESQL.create(), "test.auto-commit=false");
+	}
+
+	@Test
+	void aWriteThatFailsAtCommitThrowsOnlyOnceTheOtherCallbacksHaveRun() {
+		run((context) -> {
+			assertThatThrownBy(() -> transactions.executeWithoutResult((status) -> {
+				ReplayApp.sendSms(context, "fits");
+				ReplayApp.sendSms(context, "does not");
+				TransactionSynchronizationManager.registerSynchronization(new TransactionSynchronization() {
+
+					@Override
+					public void afterCommit() {
+						body.ran.add("the application's callback");
+					}
+
+				});
+			})).hasMessageContaining("max-tasks");
+			assertThat(body.ran).containsExactly("the application's callback");
+		}, "governed.store.max-tasks=1", "governed.pools.mail.kinds.sms.paused=true");
+	}
+
 	private void checkReplayable(ApplicationContext context, int rowsInTransaction) {
 		for (String fate : List.of("rolled back", "committed")) {
 			transactions.executeWithoutResult((status) -> {
@@ -205,7 +240,10 @@ class AfterCommitTests {
 
 		@Bean
 		HikariDataSource dataSource(Environment environment) {
-			return TestDatabase.connect(environment.getProperty("test.url", "jdbc:h2:mem:" + UUID.randomUUID()));
+			HikariDataSource dataSource = TestDatabase
+				.connect(environment.getProperty("test.url", "jdbc:h2:mem:" + UUID.randomUUID()));
+			dataSource.setAutoCommit(environment.getProperty("test.auto-commit", Boolean.class, true));
+			return dataSource;
 		}
 
 		@Bean

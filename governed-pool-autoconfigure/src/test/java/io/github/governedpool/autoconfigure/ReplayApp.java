@@ -40,9 +40,13 @@ class ReplayApp {
 			.list(new TaskStore.Query(null, null, "", 1000, true));
 	}
 
-	@SuppressWarnings("unchecked")
 	static void sendSms(ApplicationContext context, String text) {
-		Apps.pool(context, "mail").execute(context.getBean(ReplayableTask.class).with(text));
+		Apps.pool(context, "mail").execute(smsCall(context, text));
+	}
+
+	@SuppressWarnings("unchecked")
+	static Runnable smsCall(ApplicationContext context, String text) {
+		return context.getBean(ReplayableTask.class).with(text);
 	}
 
 	/** Does what the test says, and then notes that it ran. */

@@ -1,13 +1,8 @@
 package io.github.governedpool.autoconfigure;
 
 import java.io.IOException;
-import java.io.InputStream;
-import java.math.BigDecimal;
 import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Duration;
-import java.time.LocalDate;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
@@ -15,48 +10,32 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
 import javax.sql.DataSource;
 
-import com.google.common.collect.ObjectArrays;
-import com.jayway.jsonpath.JsonPath;
+import io.github.governedpool.AlertChannel;
 import io.github.governedpool.Gate;
-import io.github.governedpool.Http;
+import io.github.governedpool.PoolAlert;
 import io.github.governedpool.PoolSnapshot;
 import io.github.governedpool.RejectionReason;
-import io.github.governedpool.Replayable;
 import io.github.governedpool.ReplayableTask;
 import io.github.governedpool.TaskCounts;
 import io.github.governedpool.TestDatabase;
 import io.github.governedpool.autoconfigure.ReplayApp.Mail;
-import io.github.governedpool.internal.jdbc.EmbeddedDatabase;
-import io.github.governedpool.internal.jdbc.JdbcTaskStore;
-import io.github.governedpool.internal.replay.Replay;
 import io.github.governedpool.store.StoredTask;
 import io.github.governedpool.store.StoredTask.State;
-import io.github.governedpool.store.TaskStore;
-import io.github.governedpool.store.TaskStoreException;
 import io.micrometer.context.ContextRegistry;
 import io.micrometer.context.ThreadLocalAccessor;
-import org.aopalliance.intercept.MethodInterceptor;
-import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
-import org.junit.jupiter.api.io.TempDir;
 import org.slf4j.MDC;
 
-import org.springframework.aop.framework.ProxyFactory;
 import org.springframework.beans.factory.DisposableBean;
-import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
-import org.springframework.context.ApplicationContext;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.core.io.ClassPathResource;
 import org.springframework.jdbc.core.JdbcTemplate;
-import org.springframework.scheduling.annotation.Async;
-import org.springframework.scheduling.concurrent.ThreadPoolTaskExecutor;
 import org.springframework.security.authentication.TestingAuthenticationToken;
 import org.springframework.security.core.context.SecurityContextHolder;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
@@ -64,37 +43,11 @@ import org.springframework.transaction.support.TransactionSynchronizationManager
 import static com.google.common.base.Preconditions.checkState;
 import static io.github.governedpool.autoconfigure.ReplayApp.stored;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 import static org.awaitility.Awaitility.await;
 
 @ExtendWith(OutputCaptureExtension.class)
-class ReplayTests {
-
-	private final ReplayApp.Body body = new ReplayApp.Body();
-
-	private final Gate gate = new Gate();
-
-	@TempDir
-	Path directory;
-
-	private ApplicationContextRunner runner(String... properties) {
-		return bare().withUserConfiguration(ReplayApp.class).withPropertyValues(properties);
-	}
-
-	private ApplicationContextRunner bare() {
-		return Apps
-			.runner("governed.store.path=" + directory.resolve("tasks.db"), "governed.pools.mail.core-size=1",
-					"governed.pools.mail.queue-capacity=1", "governed.replay.backoff=1ms")
-			.withBean(ReplayApp.Body.class, () -> body);
-	}
-
-	@AfterEach
-	void cleanUp() {
-		gate.open();
-		MDC.clear();
-		SecurityContextHolder.clearContext();
-	}
+class ReplayTests extends ReplayFixture {
 
 	@Test
 	void aCallIsStoredBeforeItReturnsAndRemovedOnceItHasRun() {
@@ -168,17 +121,19 @@ class ReplayTests {
 	}
 
 	@Test
-	void aTaskThatKeepsFailingEndsDeadWithItsLastErrorAndAnAlert(CapturedOutput log) {
+	void aTaskThatKeepsFailingEndsDeadWithItsLastErrorAndAnAlert() {
 		AtomicInteger attempts = new AtomicInteger();
 		body.action = (text) -> {
 			throw new IOException("attempt\0\n" + attempts.incrementAndGet());
 		};
-		runner("governed.replay.max-attempts=3").run((context) -> {
+		Queue<PoolAlert> alerts = new ConcurrentLinkedQueue<>();
+		runner("governed.replay.max-attempts=3").withBean(AlertChannel.class, () -> alerts::add).run((context) -> {
 			context.getBean(Mail.class).sendHot("x");
 			await().untilAsserted(() -> assertThat(stored(context))
 				.extracting(StoredTask::state, StoredTask::attempts, StoredTask::lastError)
 				.containsExactly(tuple(State.DEAD, 3, "java.io.IOException: attempt 3")));
-			await().untilAsserted(() -> assertThat(log).contains("is dead after 3 attempts"));
+			await().untilAsserted(() -> assertThat(alerts).anyMatch((alert) -> alert.type() == PoolAlert.Type.DEAD_TASK
+					&& alert.message().contains("is dead after 3 attempts")));
 		});
 	}
 
@@ -224,54 +179,6 @@ class ReplayTests {
 		}));
 	}
 
-	@Test
-	void aFullStoreOrAnOversizedPayloadIsRefusedAndLosesNothing() {
-		runner("governed.store.max-tasks=2", "governed.store.max-payload=1kb").run((context) -> {
-			Mail mail = context.getBean(Mail.class);
-			fill(context);
-			assertThatThrownBy(() -> mail.send("x".repeat(2000))).isInstanceOf(TaskStoreException.class)
-				.hasMessageContaining("max-payload");
-			mail.send("a");
-			mail.send("b");
-			assertThatThrownBy(() -> mail.send("c")).isInstanceOf(TaskStoreException.class)
-				.hasMessageContaining("max-tasks");
-			gate.open();
-			body.awaitRan("a", "b");
-			await().ignoreExceptions().untilAsserted(() -> mail.send("d"));
-		});
-	}
-
-	@Test
-	void whileTheStoreIsDownCallersAreToldAndAfterwardsPollingResumes() {
-		AtomicReference<Runnable> fault = new AtomicReference<>(Thread::yield);
-		try (JdbcTaskStore real = new JdbcTaskStore(new EmbeddedDatabase(directory.resolve("own.db")), "shop", true)) {
-			ProxyFactory flaky = new ProxyFactory(TaskStore.class, (MethodInterceptor) (call) -> {
-				fault.get().run();
-				return call.getMethod().invoke(real, call.getArguments());
-			});
-			runner("governed.store.write-timeout=2s").withBean(TaskStore.class, () -> (TaskStore) flaky.getProxy())
-				.run((context) -> {
-					Mail mail = context.getBean(Mail.class);
-					fill(context);
-					mail.send("before");
-					fault.set(() -> {
-						throw new TaskStoreException("connection refused");
-					});
-					assertThatThrownBy(() -> mail.send("refused")).isInstanceOf(TaskStoreException.class)
-						.hasMessageContaining("connection refused");
-					try (Gate hang = new Gate()) {
-						fault.set(hang::runUninterruptibly);
-						assertThatThrownBy(() -> mail.send("in doubt"))
-							.hasMessageContaining("did not answer within 2000 ms")
-							.hasMessageContaining("may yet run");
-					}
-					gate.open();
-					body.awaitRan("before", "in doubt");
-					await().until(() -> context.getBean(Replay.class).census().trouble() == null);
-				});
-		}
-	}
-
 	/**
 	 * The fixture has a waiting, a leased, a dead and an undecodable task, and one whose
 	 * name no code knows. It must never be regenerated.
@@ -308,147 +215,11 @@ class ReplayTests {
 		runner().run((context) -> assertThat(stored(context)).isEmpty());
 	}
 
-	@Test
-	void withNoReplayableTheStoreIsNotOpened() {
-		bare().run((context) -> assertThat(directory).isEmptyDirectory());
-	}
-
-	@Test
-	void aLazyBeansTasksAreKnownFromTheStart() {
-		bare().withBean(Renamed.class, () -> new Renamed(List.of()), (definition) -> definition.setLazyInit(true))
-			.run((context) -> assertThat(context.getBean(Replay.class).knows("invoice")).isTrue());
-	}
-
-	@Test
-	void onACloudPlatformTheEmbeddedStoreNeedsAPath() {
-		runner("spring.main.cloud-platform=kubernetes", "governed.store.path=")
-			.run((context) -> assertThat(context.getStartupFailure()).hasMessageContaining("persistent volume"));
-	}
-
-	@Test
-	void whatCannotWorkStopsStartUpWithTheReason() {
-		runner().withBean(Wrong.class)
-			.withBean("plain", ThreadPoolTaskExecutor.class)
-			.run((context) -> assertThat(context.getStartupFailure()).hasMessageContainingAll("5 problems",
-					"returns a value", "has the same name", "not a governed pool", "cannot be read back",
-					"not an @Async method"));
-	}
-
-	@Test
-	void aTaskThatIsNotABeanOrIsGivenAFutureIsRefused() {
-		runner().run((context) -> {
-			Runnable call = ReplayableTask.of("stray", String.class, body::run).with("x");
-			assertThatThrownBy(() -> Apps.pool(context, "mail").execute(call)).hasMessageContaining("is not a bean");
-			assertThatThrownBy(() -> Apps.pool(context, "mail").submit(call)).hasMessageContaining("Use execute()");
-		});
-	}
-
-	@Test
-	void theEndpointListsTasksAndWithAccessRetriesAndDeletesThem() {
-		body.action = (text) -> checkState(false, "bounced");
-		String[] properties = { "governed.store.path=" + directory.resolve("tasks.db"),
-				"governed.pools.mail.core-size=1", "governed.replay.max-attempts=1",
-				"management.endpoint.health.show-details=always" };
-		try (ConfigurableApplicationContext context = web(properties)) {
-			Http http = Apps.http(context);
-			List.of("private-1", "private-2", "private-3").forEach((text) -> ReplayApp.sendSms(context, text));
-			await().until(() -> JsonPath.<Integer>read(http.get("/actuator/governedtasks").body(), "$.dead") == 3);
-			String page = http.get("/actuator/governedtasks?state=dead&limit=2").body();
-			assertThat(page).contains("bounced", "\"known\":true").doesNotContain("private");
-			assertThat(JsonPath.<List<?>>read(
-					http.get("/actuator/governedtasks?after=" + JsonPath.read(page, "$.next")).body(), "$.tasks"))
-				.hasSize(1);
-			assertThat(http.get("/actuator/governedtasks?state=zombie").body()).contains("waiting, leased and dead");
-			assertThat(http.post("/actuator/governedtasks/" + stored(context).get(0).id(), "{}").statusCode()).isIn(404,
-					405);
-			assertThat(http.get("/actuator/prometheus").body()).contains("governed_store_tasks{state=\"dead\"} 3",
-					"governed_store_events_total{event=\"died\"} 3");
-			assertThat(JsonPath.<Integer>read(http.get("/actuator/health").body(),
-					"$.components.governedStore.details.dead"))
-				.isEqualTo(3);
-		}
-		body.action = (text) -> {
-		};
-		try (ConfigurableApplicationContext context = web(
-				ObjectArrays.concat(properties, new String[] { "management.endpoint.governedtasks.access=unrestricted",
-						"governed.store.show-payloads=true" }, String.class))) {
-			Http http = Apps.http(context);
-			List<StoredTask> dead = stored(context).stream()
-				.sorted(Comparator.comparing(StoredTask::arguments))
-				.toList();
-			assertThat(http.get("/actuator/governedtasks").body()).contains("private-1");
-			assertThat(http.post("/actuator/governedtasks/" + dead.get(0).id(), "{}").statusCode()).isEqualTo(200);
-			assertThat(
-					http.send(http.request("/actuator/governedtasks/" + dead.get(1).id()).DELETE()).join().statusCode())
-				.isEqualTo(200);
-			assertThat(http.post("/actuator/governedtasks", "{\"name\":\"sms\"}").body()).isEqualTo("{\"retried\":1}");
-			body.awaitRan("private-1", "private-3");
-		}
-	}
-
-	private ConfigurableApplicationContext web(String... properties) {
-		return Apps.web(Apps.builder(Apps.Everything.class, ReplayApp.class)
-			.initializers((context) -> context.getBeanFactory().registerSingleton("body", body)), properties);
-	}
-
-	private void fill(ApplicationContext context) {
-		Apps.pool(context, "mail").execute(gate);
-		Apps.pool(context, "mail").execute(gate);
-	}
-
 	record LastWords(Executor executor, ReplayableTask<String> sms) implements DisposableBean {
 
 		@Override
 		public void destroy() {
 			executor.execute(sms.with("goodbye"));
-		}
-
-	}
-
-	static class Renamed {
-
-		private final List<String> seen;
-
-		Renamed(List<String> seen) {
-			this.seen = seen;
-		}
-
-		@Async("mail")
-		@Replayable("invoice")
-		void underAnotherMethodName(long id, Invoice invoice) {
-			seen.add(id + " " + invoice + " " + MDC.get("request"));
-		}
-
-	}
-
-	record Invoice(String to, BigDecimal amount, LocalDate due) {
-	}
-
-	static class Wrong {
-
-		@Async
-		@Replayable("a")
-		CompletableFuture<String> returns() {
-			return null;
-		}
-
-		@Async("mail")
-		@Replayable("sms")
-		void duplicate() {
-		}
-
-		@Async("plain")
-		@Replayable("b")
-		void ungoverned() {
-		}
-
-		@Async("mail")
-		@Replayable("c")
-		void unreadable(InputStream stream) {
-		}
-
-		@Replayable("d")
-		void synchronous() {
 		}
 
 	}

@@ -14,6 +14,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Supplier;
 
+import com.google.common.collect.Iterables;
 import com.google.common.collect.Maps;
 import io.github.governedpool.Replayable;
 import io.github.governedpool.internal.pool.CustodyDesk;
@@ -81,13 +82,18 @@ public final class ReplayableMethods {
 
 	/** Returns a class's replayable methods. */
 	public static Map<Method, Replayable> in(Class<?> beanClass) {
-		if (beanClass.getName().startsWith("org.springframework.")
-				|| !AnnotationUtils.isCandidateClass(beanClass, Replayable.class)) {
+		if (!AnnotationUtils.isCandidateClass(beanClass, Replayable.class)) {
 			return Map.of();
 		}
-		return MethodIntrospector.selectMethods(beanClass,
-				(MethodIntrospector.MetadataLookup<Replayable>) (method) -> AnnotatedElementUtils
-					.findMergedAnnotation(method, Replayable.class));
+		// A public class has bridges to the public methods of a base class that is not.
+		return Maps.toMap(
+				Iterables
+					.transform(
+							MethodIntrospector.selectMethods(beanClass,
+									(ReflectionUtils.MethodFilter) (method) -> AnnotatedElementUtils
+										.hasAnnotation(method, Replayable.class)),
+							BridgeMethodResolver::findBridgedMethod),
+				(method) -> requireNonNull(AnnotatedElementUtils.findMergedAnnotation(method, Replayable.class)));
 	}
 
 	/** Notes any replayable method of a bean that Spring gave no {@code @Async} proxy. */

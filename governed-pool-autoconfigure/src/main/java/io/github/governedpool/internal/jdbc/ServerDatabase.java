@@ -2,6 +2,7 @@ package io.github.governedpool.internal.jdbc;
 
 import java.lang.reflect.Method;
 import java.sql.Connection;
+import java.sql.DriverManager;
 import java.sql.SQLException;
 import javax.sql.DataSource;
 
@@ -72,6 +73,11 @@ public final class ServerDatabase extends Database {
 			sql.execute(
 					"set local enable_seqscan = off; set local enable_bitmapscan = off; set local idle_in_transaction_session_timeout = '10s'");
 		}
+		else {
+			// MySQL's default takes gap locks, on which claims and inserts would
+			// deadlock.
+			sql.execute("set transaction isolation level read committed");
+		}
 	}
 
 	@Override
@@ -131,9 +137,15 @@ public final class ServerDatabase extends Database {
 			copy.setValidationTimeout(CONNECT_TIMEOUT_MILLIS / 2);
 			copy.setAutoCommit(true);
 			copy.setReadOnly(false);
-			// MySQL's default takes gap locks, on which claims and inserts would
-			// deadlock.
 			copy.setTransactionIsolation("TRANSACTION_READ_COMMITTED");
+			// Starting a pool sets the login timeout of every driver in the process.
+			int loginTimeout = DriverManager.getLoginTimeout();
+			try {
+				copy.getConnection().close();
+			}
+			finally {
+				DriverManager.setLoginTimeout(loginTimeout);
+			}
 			return copy;
 		}
 

@@ -4,7 +4,9 @@ import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.function.Function;
+import java.util.function.Supplier;
 
+import com.google.common.util.concurrent.Runnables;
 import org.jspecify.annotations.Nullable;
 
 import org.springframework.transaction.TransactionExecution;
@@ -19,7 +21,7 @@ import static java.util.Objects.requireNonNullElse;
  * <p>
  * Inside an {@code afterCommit} callback a transaction still looks active, though nothing
  * more will be committed. A listener on the transaction manager sees to it that our own
- * callback is there to run first and note that.
+ * callback is there from the beginning, to run first and note that.
  */
 public final class SpringTransactions implements Transactions {
 
@@ -33,10 +35,11 @@ public final class SpringTransactions implements Transactions {
 	public TransactionExecutionListener listener() {
 		return new TransactionExecutionListener() {
 			@Override
-			public void beforeCommit(TransactionExecution transaction) {
-				// Not yet completing: JPA flushes after this, and its callbacks may still
-				// submit tasks.
-				waiting();
+			public void afterBegin(TransactionExecution transaction, @Nullable Throwable failure) {
+				Waiting waiting = (failure == null && transaction.isNewTransaction()) ? waiting() : null;
+				if (waiting != null) {
+					waiting.seenToBegin = true;
+				}
 			}
 		};
 	}
@@ -66,11 +69,26 @@ public final class SpringTransactions implements Transactions {
 		 */
 		private final IdentityHashMap<Object, Integer> savepoints = new IdentityHashMap<>();
 
+		private boolean seenToBegin;
+
 		private boolean completing;
+
+		/** The first thing that an ending threw, until it is passed on. */
+		private @Nullable RuntimeException failure;
 
 		@Override
 		public void whenEnded(Runnable committed, Runnable rolledBack) {
 			endings.add(new Ending(committed, rolledBack));
+		}
+
+		@Override
+		public void beginAtCommit(Supplier<Runnable> work) {
+			whenEnded(() -> whenEnded(work.get(), Runnables.doNothing()), Runnables.doNothing());
+		}
+
+		@Override
+		public boolean isJoinable() {
+			return seenToBegin;
 		}
 
 		/** First, so that other callbacks can wait for the tasks. */
@@ -99,6 +117,22 @@ public final class SpringTransactions implements Transactions {
 			end(Math.min(savepoints.getOrDefault(savepoint, 0), endings.size()), Ending::rolledBack);
 		}
 
+		/**
+		 * Spring skips the callbacks that follow one that throws, so a failure is thrown
+		 * from the last.
+		 */
+		@Override
+		public void beforeCompletion() {
+			TransactionSynchronizationManager.registerSynchronization(new TransactionSynchronization() {
+
+				@Override
+				public void afterCommit() {
+					throwFailure();
+				}
+
+			});
+		}
+
 		@Override
 		public void afterCommit() {
 			completing = true;
@@ -109,24 +143,29 @@ public final class SpringTransactions implements Transactions {
 		public void afterCompletion(int status) {
 			suspend();
 			end(0, (status == STATUS_COMMITTED) ? Ending::committed : Ending::rolledBack);
+			throwFailure();
 		}
 
-		/** One that throws does not keep the rest from running. */
+		/**
+		 * One that throws does not keep the rest from running, nor those that they add.
+		 */
 		private void end(int from, Function<Ending, Runnable> action) {
-			List<Ending> tail = endings.subList(from, endings.size());
-			List<Ending> ended = List.copyOf(tail);
-			tail.clear();
-			RuntimeException first = null;
-			for (Ending ending : ended) {
+			for (int i = from; i < endings.size(); i++) {
 				try {
-					action.apply(ending).run();
+					action.apply(endings.get(i)).run();
 				}
 				catch (RuntimeException ex) {
-					first = requireNonNullElse(first, ex);
+					failure = requireNonNullElse(failure, ex);
 				}
 			}
-			if (first != null) {
-				throw first;
+			endings.subList(from, endings.size()).clear();
+		}
+
+		private void throwFailure() {
+			RuntimeException thrown = failure;
+			failure = null;
+			if (thrown != null) {
+				throw thrown;
 			}
 		}
 

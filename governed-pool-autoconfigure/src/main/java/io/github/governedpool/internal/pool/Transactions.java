@@ -1,5 +1,7 @@
 package io.github.governedpool.internal.pool;
 
+import java.util.function.Supplier;
+
 import org.jspecify.annotations.Nullable;
 
 /** Finds the transaction that a submitter is in. */
@@ -16,7 +18,6 @@ public interface Transactions {
 	@Nullable Pending current();
 
 	/** A transaction that has yet to commit. */
-	@FunctionalInterface
 	interface Pending {
 
 		/**
@@ -24,6 +25,18 @@ public interface Transactions {
 		 * throws reaches whoever committed.
 		 */
 		void whenEnded(Runnable committed, Runnable rolledBack);
+
+		/**
+		 * Has slow work begun at the commit, and not waited for until all such work has
+		 * begun. The supplier returns what waits.
+		 */
+		void beginAtCommit(Supplier<Runnable> work);
+
+		/**
+		 * Whether what is written on its connection is certain to be committed with it.
+		 * Code in a completion callback can join a transaction that is already over.
+		 */
+		boolean isJoinable();
 
 	}
 

@@ -3,9 +3,11 @@ package io.github.governedpool.internal.replay;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.Stream;
 
+import com.google.common.primitives.Longs;
 import io.github.governedpool.PoolAlert;
 import io.github.governedpool.store.StoredTask;
 import io.github.governedpool.store.TaskStore;
@@ -24,19 +26,28 @@ public final class Census {
 	/** Counting may take one part in this many of the time. */
 	private static final int DUTY = 50;
 
+	/**
+	 * A store that can be read may still be unwritable, so only a write or this long ends
+	 * that trouble.
+	 */
+	private static final long REFUSAL_NANOS = TimeUnit.MINUTES.toNanos(1);
+
 	private final LongAdder[] events = Stream.generate(LongAdder::new)
 		.limit(Event.values().length)
 		.toArray(LongAdder[]::new);
 
 	private final AtomicLong netAdded = new AtomicLong();
 
+	private final long maxTasks;
+
 	private final Reporter alerts;
 
 	private volatile Count last = new Count(List.of(), 0, false, System.nanoTime());
 
-	private volatile @Nullable String trouble;
+	private final AtomicReference<@Nullable Trouble> trouble = new AtomicReference<>();
 
-	Census(Reporter alerts) {
+	Census(long maxTasks, Reporter alerts) {
+		this.maxTasks = maxTasks;
 		this.alerts = alerts;
 	}
 
@@ -49,9 +60,10 @@ public final class Census {
 		return events[event.ordinal()].sum();
 	}
 
-	/** Returns what is wrong with the store, if the last attempt to use it failed. */
+	/** Returns what is wrong with the store, unless it has worked since. */
 	public @Nullable String trouble() {
-		return trouble;
+		Trouble current = trouble.get();
+		return (current != null) ? current.message() : null;
 	}
 
 	boolean isCountDue() {
@@ -69,22 +81,45 @@ public final class Census {
 				total(Event.WRITTEN) != writtenBefore,
 
 				end + Math.max(MIN_INTERVAL_NANOS, (end - start) * DUTY));
+		Trouble current = trouble.get();
+		if (current != null && start - current.until() >= 0 && vacancies() > 0) {
+			clear(current);
+		}
 		return groups;
 	}
 
-	long estimatedSize() {
-		return last.offset() + netAdded.get();
+	/** Returns how many of this many new rows the store may take. */
+	int room(int wanted, TaskStore store) {
+		if (vacancies() < wanted) {
+			recountIfInDoubt(store);
+		}
+		return (int) Longs.constrainToRange(vacancies(), 0, wanted);
 	}
 
-	/** Rows that were written while the table was counted may have been counted twice. */
-	boolean mayBeOverestimated() {
-		return last.overlappedWrites();
+	private long vacancies() {
+		return maxTasks - last.offset() - netAdded.get();
+	}
+
+	/**
+	 * Rows that were written while the table was counted may have been counted twice.
+	 * Those who ask together share one count.
+	 */
+	private synchronized void recountIfInDoubt(TaskStore store) {
+		if (last.overlappedWrites()) {
+			count(store);
+		}
 	}
 
 	void record(Event event, long count) {
 		events[event.ordinal()].add(count);
-		if (event == Event.WRITTEN) {
-			netAdded.addAndGet(count);
+	}
+
+	void wrote(int count) {
+		record(Event.WRITTEN, count);
+		netAdded.addAndGet(count);
+		Trouble current = trouble.get();
+		if (current != null && count > 0) {
+			clear(current);
 		}
 	}
 
@@ -98,16 +133,25 @@ public final class Census {
 				+ " attempts: " + task.lastError() + ". Retry or delete it at /actuator/governedtasks");
 	}
 
+	void refused(TaskStoreException refusal) {
+		record(Event.REFUSED, 1);
+		troubled(refusal, REFUSAL_NANOS);
+	}
+
 	void troubled(Throwable failure) {
+		troubled(failure, 0);
+	}
+
+	private void troubled(Throwable failure, long atLeastNanos) {
 		String message = (failure instanceof TaskStoreException)
 				? String.valueOf(failure.getMessage()).replaceAll("\\s+", " ")
 				: "The task store failed: " + Rows.describe(failure);
-		trouble = message;
+		trouble.set(new Trouble(message, System.nanoTime() + atLeastNanos));
 		alerts.report("", PoolAlert.Type.STORE_TROUBLE, message);
 	}
 
-	void healthy() {
-		trouble = null;
+	private void clear(Trouble over) {
+		trouble.compareAndSet(over, null);
 	}
 
 	/** Where alerts go. */
@@ -142,6 +186,9 @@ public final class Census {
 		 */
 		LEASE_LOST
 
+	}
+
+	private record Trouble(String message, long until) {
 	}
 
 	private record Count(List<TaskStore.Group> groups, long offset, boolean overlappedWrites, long nextAt) {

@@ -2,6 +2,7 @@ package io.github.governedpool.internal.replay;
 
 import java.math.RoundingMode;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 
 import com.google.common.math.IntMath;
 import io.github.governedpool.internal.pool.CustodyDesk;
@@ -33,6 +34,9 @@ final class Feed {
 
 	/** Claimed from the store and not yet ended. */
 	final AtomicInteger replaying = new AtomicInteger();
+
+	/** The size of those. */
+	final AtomicLong bytes = new AtomicLong();
 
 	/**
 	 * Whether rows may be due. Cleared before each claim, so that a row added during one

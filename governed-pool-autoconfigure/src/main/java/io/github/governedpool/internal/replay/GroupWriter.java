@@ -7,6 +7,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 
 import com.google.common.collect.Lists;
@@ -21,7 +22,7 @@ import static java.util.Objects.requireNonNull;
 /**
  * Writes new rows from one thread. Whatever arrives during one commit goes into the next,
  * so many callers share the cost of a commit and a lone caller never waits for company.
- * The queue is bounded by the callers, each of whom blocks on its one row.
+ * The queue is bounded by the callers, each of whom waits for its rows.
  */
 final class GroupWriter {
 
@@ -47,37 +48,23 @@ final class GroupWriter {
 		thread.start();
 	}
 
-	/**
-	 * Returns once the row is durable. An interrupt does not cut the wait short, since
-	 * that would only leave the caller in doubt.
-	 */
-	void write(TaskStore.Placement row) {
-		Write write = new Write(row, new CompletableFuture<>());
+	Write begin(TaskStore.Placement row) {
+		Write write = new Write(row);
 		queue.add(write);
 		if (!open && queue.remove(write)) {
 			throw refused(row.task(), "the store has closed", null);
 		}
-		try {
-			Uninterruptibles.getUninterruptibly(write.done(), settings.writeTimeout());
-		}
-		catch (ExecutionException ex) {
-			throw refused(row.task(), requireNonNull(ex.getCause()).getMessage(), ex.getCause());
-		}
-		catch (TimeoutException ex) {
-			String fate = queue.remove(write) ? "" : "; the write is still under way, so the task may yet run";
-			throw refused(row.task(), "the store did not answer within " + settings.writeTimeout().toMillis()
-					+ " ms (governed.store.write-timeout)" + fate, null);
-		}
+		return write;
 	}
 
 	/** Writes a row in the caller's transaction, if the store can. */
 	boolean writeInTransaction(StoredTask row) {
 		try {
-			if (room() <= 0) {
+			if (census.room(1, store) == 0) {
 				throw full();
 			}
 			boolean written = store.addInTransaction(row);
-			census.record(Census.Event.WRITTEN, written ? 1 : 0);
+			census.wrote(written ? 1 : 0);
 			return written;
 		}
 		catch (TaskStoreException ex) {
@@ -88,8 +75,8 @@ final class GroupWriter {
 	private TaskStoreException refused(StoredTask row, @Nullable String why, @Nullable Throwable cause) {
 		TaskStoreException refusal = new TaskStoreException("Could not store a call of '" + row.name() + "': " + why,
 				cause);
-		census.record(Census.Event.REFUSED, 1);
-		census.troubled(refusal);
+
+		census.refused(refusal);
 		return refusal;
 	}
 
@@ -102,27 +89,20 @@ final class GroupWriter {
 				commit(group);
 			}
 			catch (Throwable ex) {
-				group.forEach((write) -> write.done().completeExceptionally(ex));
+				group.forEach((write) -> write.done.completeExceptionally(ex));
 			}
 		}
 	}
 
 	private void commit(List<Write> group) {
-		if (room() < group.size() && census.mayBeOverestimated()) {
-			census.count(store);
-		}
-		int fitting = (int) Math.min(group.size(), Math.max(0, room()));
+		int fitting = census.room(group.size(), store);
 		List<Write> accepted = group.subList(0, fitting);
-		group.subList(fitting, group.size()).forEach((write) -> write.done().completeExceptionally(full()));
+		group.subList(fitting, group.size()).forEach((write) -> write.done.completeExceptionally(full()));
 		if (fitting > 0) {
-			store.add(Lists.transform(accepted, Write::row));
-			census.record(Census.Event.WRITTEN, fitting);
-			accepted.forEach((write) -> write.done().complete(true));
+			store.add(Lists.transform(accepted, (write) -> write.row));
+			census.wrote(fitting);
+			accepted.forEach((write) -> write.done.complete(true));
 		}
-	}
-
-	private long room() {
-		return settings.maxTasks() - census.estimatedSize();
 	}
 
 	private TaskStoreException full() {
@@ -136,7 +116,37 @@ final class GroupWriter {
 		Uninterruptibles.joinUninterruptibly(thread, settings.writeTimeout());
 	}
 
-	private record Write(TaskStore.Placement row, CompletableFuture<Boolean> done) {
+	/** One row on its way to the store. */
+	final class Write {
+
+		private final CompletableFuture<Boolean> done = new CompletableFuture<>();
+
+		private final long deadline = System.nanoTime() + settings.writeTimeout().toNanos();
+
+		private final TaskStore.Placement row;
+
+		private Write(TaskStore.Placement row) {
+			this.row = row;
+		}
+
+		/**
+		 * Returns once the row is durable. An interrupt does not cut the wait short,
+		 * since that would only leave the caller in doubt.
+		 */
+		void await() {
+			try {
+				Uninterruptibles.getUninterruptibly(done, deadline - System.nanoTime(), TimeUnit.NANOSECONDS);
+			}
+			catch (ExecutionException ex) {
+				throw refused(row.task(), requireNonNull(ex.getCause()).getMessage(), ex.getCause());
+			}
+			catch (TimeoutException ex) {
+				String fate = queue.remove(this) ? "" : "; the write is still under way, so the task may yet run";
+				throw refused(row.task(), "the store did not answer within " + settings.writeTimeout().toMillis()
+						+ " ms (governed.store.write-timeout)" + fate, null);
+			}
+		}
+
 	}
 
 }

@@ -6,7 +6,6 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 
 import com.google.common.util.concurrent.Uninterruptibles;
@@ -16,7 +15,6 @@ import io.github.governedpool.store.TaskStoreException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-import static com.google.common.base.Preconditions.checkState;
 import static java.util.Objects.requireNonNullElse;
 
 /**
@@ -36,14 +34,17 @@ final class Keeper {
 
 	private static final Duration POLL = Duration.ofMillis(500);
 
+	private static final Duration LAST_TRIES = Duration.ofMillis(100);
+
 	private static final int MAX_CLAIM = 500;
 
-	/** The payloads of claimed tasks that may be in memory at once. */
-	private static final long MAX_BYTES = 32 << 20;
+	/**
+	 * The payloads of claimed tasks that any feed may take into memory. Each also has an
+	 * equal share of as much again, so that a slow one cannot hold up the rest.
+	 */
+	private static final long MAX_BYTES = 16 << 20;
 
 	private final Map<List<String>, Feed> feeds = new ConcurrentHashMap<>();
-
-	private final AtomicLong claimedBytes = new AtomicLong();
 
 	private final TaskStore store;
 
@@ -94,9 +95,9 @@ final class Keeper {
 		return feed;
 	}
 
-	Job job(StoredTask row, Feed feed, Job.Origin origin) {
+	Job job(StoredTask row, Feed feed, Job.Origin origin, long leasedUntil) {
 		Job job = new Job(row, feed, origin, rows, this::ended);
-		job.leasedUntil = leases.expiryFromNow();
+		job.leasedUntil = leasedUntil;
 		return job;
 	}
 
@@ -116,7 +117,7 @@ final class Keeper {
 	private void ended(Job job) {
 		if (job.origin == Job.Origin.REPLAYED) {
 			job.feed.replaying.decrementAndGet();
-			claimedBytes.addAndGet(-job.row.size());
+			job.feed.bytes.addAndGet(-job.row.size());
 		}
 		if (leases.ended(job) == 1 || job.feed.hasBacklog) {
 			LockSupport.unpark(thread);
@@ -181,7 +182,6 @@ final class Keeper {
 	private void poll() {
 		if (census.isCountDue()) {
 			census.count(store);
-			census.healthy();
 		}
 		for (TaskStore.Group group : census.groups()) {
 			if (claiming && group.total() > group.dead()) {
@@ -197,7 +197,8 @@ final class Keeper {
 			.filter((other) -> other.hasBacklog && other.desk.settings().name().equals(feed.desk.settings().name()))
 			.count();
 		int wanted = Math.min(MAX_CLAIM, feed.appetite(Math.max(1, rivals)));
-		long bytes = MAX_BYTES - claimedBytes.get();
+		long bytes = Math.max(MAX_BYTES - feeds.values().stream().mapToLong((any) -> any.bytes.get()).sum(),
+				MAX_BYTES / feeds.size() - feed.bytes.get());
 		if (wanted <= 0 || leases.isSwamped() || (bytes <= 0 && feed.replaying.get() > 0)) {
 			return false;
 		}
@@ -206,8 +207,7 @@ final class Keeper {
 		List<StoredTask> claimed = store.claim(new TaskStore.Claim(feed.declaration.name(), feed.pool, wanted, bytes),
 				leases.owner, settings.lease());
 		for (StoredTask row : claimed) {
-			Job job = job(row, feed, Job.Origin.REPLAYED);
-			job.leasedUntil = expiry;
+			Job job = job(row, feed, Job.Origin.REPLAYED, expiry);
 			if (leases.hold(job)) {
 				start(job);
 			}
@@ -220,7 +220,7 @@ final class Keeper {
 
 	private void start(Job job) {
 		job.feed.replaying.incrementAndGet();
-		claimedBytes.addAndGet(job.row.size());
+		job.feed.bytes.addAndGet(job.row.size());
 		census.record(Census.Event.REPLAYED, 1);
 		try {
 			job.ticket().joinLine();
@@ -231,22 +231,36 @@ final class Keeper {
 		}
 	}
 
-	/** Stops the thread and records every ending, for as long as the store answers. */
+	/**
+	 * Stops the thread and records every ending, trying for as long as a caller would
+	 * wait.
+	 */
 	void close() {
 		open = false;
 		claiming(false);
 		Uninterruptibles.joinUninterruptibly(thread, settings.writeTimeout());
 		leases.returnAll();
-		try {
-			checkState(!thread.isAlive(), "The store is not answering");
-			while (leases.unsettled() > 0) {
+		long deadline = System.nanoTime() + settings.writeTimeout().toNanos();
+		RuntimeException failure = null;
+		for (int left = leases.unsettled(); left > 0 && System.nanoTime() - deadline < 0
+				&& (!thread.isAlive() || leases.unwritten() > 0); left = leases.unsettled()) {
+			try {
 				leases.settle();
 			}
+			catch (RuntimeException ex) {
+				failure = ex;
+			}
+			if (leases.unsettled() < left) {
+				deadline = System.nanoTime() + settings.writeTimeout().toNanos();
+			}
+			else {
+				Uninterruptibles.sleepUninterruptibly(LAST_TRIES);
+			}
 		}
-		catch (RuntimeException ex) {
+		if (leases.unsettled() > 0) {
 			logger.error(
 					"At shutdown the store could not be told about {} tasks. {} of them were never written and are lost; the rest will run again",
-					leases.unsettled(), leases.unwritten(), ex);
+					leases.unsettled(), leases.unwritten(), failure);
 		}
 	}
 

@@ -3,21 +3,23 @@ package io.github.governedpool.internal.replay;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Queue;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BiConsumer;
+import java.util.stream.Stream;
 
 import com.google.common.collect.Maps;
 import io.github.governedpool.store.StoredTask;
 import io.github.governedpool.store.TaskStore;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The jobs that this instance has in hand, from their start until the store knows how
- * they ended. Any thread may add or end a job; only the keeper's talks to the store.
+ * they ended. Any thread may add or end a job; only the keeper talks to the store.
  * <p>
  * A job leaves {@code held} only after the store has recorded its ending. So an outage
  * loses no ending, and a row that this instance claims again after its own lease ran out
@@ -35,7 +37,10 @@ final class Leases {
 
 	private final Map<String, Job> held = new ConcurrentHashMap<>();
 
-	private final Queue<Job> ended = new ConcurrentLinkedQueue<>();
+	private final Queue<Job> endedStored = new ConcurrentLinkedQueue<>();
+
+	/** Apart, so that rows which cannot be written hold up no other ending. */
+	private final Queue<Job> endedUnwritten = new ConcurrentLinkedQueue<>();
 
 	private final AtomicInteger unsettled = new AtomicInteger();
 
@@ -78,7 +83,7 @@ final class Leases {
 			forget(job);
 			return 0;
 		}
-		ended.add(job);
+		(job.isStored() ? endedStored : endedUnwritten).add(job);
 		return unsettled.incrementAndGet();
 	}
 
@@ -92,53 +97,49 @@ final class Leases {
 	}
 
 	/**
-	 * Records one batch of endings. If the store fails they stay, and recording them
-	 * twice does no harm.
+	 * Records one batch of each sort of ending, beginning with those that would be lost.
 	 */
 	void settle() {
-		List<Job> batch = ended.stream().limit(BATCH).toList();
-		List<String> done = batch.stream().filter(Job::succeeded).map((job) -> job.row.id()).toList();
-		Map<Job, TaskStore.Placement> unfinished = Maps.toMap(batch.stream().filter((job) -> !job.succeeded()).toList(),
-				(job) -> job.next(settings));
-		List<TaskStore.Placement> released = List.copyOf(Maps.filterKeys(unfinished, Job::isStored).values());
-		List<TaskStore.Placement> added = List.copyOf(Maps.filterKeys(unfinished, (job) -> !job.isStored()).values());
-		if (!done.isEmpty()) {
-			census.removed(store.complete(done, owner));
-		}
-		if (!released.isEmpty()) {
-			store.release(released, owner);
-		}
-		batch.forEach((job) -> ended.remove());
-		boolean written = false;
 		try {
-			if (!added.isEmpty()) {
-				// These were accepted long ago, so the limit on the store's size does not
-				// apply.
-				store.add(added);
-				census.record(Census.Event.WRITTEN, added.size());
-			}
-			written = true;
+			settle(endedUnwritten, this::write);
 		}
 		finally {
-			for (Job job : batch) {
-				close(job, unfinished.get(job), written || job.isStored());
-			}
+			settle(endedStored, this::update);
 		}
 	}
 
-	/**
-	 * A row that could not be written goes to the back, where it holds up no other
-	 * ending.
-	 */
-	private void close(Job job, TaskStore.@Nullable Placement next, boolean recorded) {
-		if (!recorded) {
-			ended.add(job);
-			return;
+	/** If the store fails the batch goes back, and recording it twice does no harm. */
+	private void settle(Queue<Job> ended, BiConsumer<List<String>, List<TaskStore.Placement>> recorder) {
+		List<Job> batch = Stream.generate(ended::poll).limit(BATCH).takeWhile(Objects::nonNull).toList();
+		Map<Job, TaskStore.Placement> unfinished = Maps.toMap(batch.stream().filter((job) -> !job.succeeded()).toList(),
+				(job) -> job.next(settings));
+		try {
+			recorder.accept(batch.stream().filter(Job::succeeded).map((job) -> job.row.id()).toList(),
+					List.copyOf(unfinished.values()));
 		}
-		forget(job);
-		unsettled.decrementAndGet();
-		if (next != null) {
-			announce(job, next);
+		catch (RuntimeException | Error ex) {
+			ended.addAll(batch);
+			throw ex;
+		}
+		batch.forEach(this::forget);
+		unsettled.addAndGet(-batch.size());
+		unfinished.forEach(this::announce);
+	}
+
+	/** These were accepted long ago, so the limit on the store's size does not apply. */
+	private void write(List<String> done, List<TaskStore.Placement> unfinished) {
+		if (!unfinished.isEmpty()) {
+			store.add(unfinished);
+			census.wrote(unfinished.size());
+		}
+	}
+
+	private void update(List<String> done, List<TaskStore.Placement> unfinished) {
+		if (!done.isEmpty()) {
+			census.removed(store.complete(done, owner));
+		}
+		if (!unfinished.isEmpty()) {
+			store.release(unfinished, owner);
 		}
 	}
 
@@ -184,7 +185,7 @@ final class Leases {
 	}
 
 	long unwritten() {
-		return ended.stream().filter((job) -> !job.isStored()).count();
+		return held.values().stream().filter((job) -> !job.isStored()).count();
 	}
 
 }

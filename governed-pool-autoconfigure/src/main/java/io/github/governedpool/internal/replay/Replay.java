@@ -42,7 +42,7 @@ public final class Replay implements AutoCloseable {
 		this.catalog = catalog;
 		this.rows = rows;
 		this.settings = settings;
-		this.census = new Census(alerts);
+		this.census = new Census(settings.maxTasks(), alerts);
 		this.threads = threads;
 	}
 
@@ -60,39 +60,56 @@ public final class Replay implements AutoCloseable {
 		Feed feed = parts.keeper().feed(declaration, row.pool());
 		Transactions.Pending transaction = pool.pendingTransaction();
 		if (transaction == null) {
-			send(parts, feed, row);
+			send(parts, feed, row).run();
 		}
-		else if (declaration.writeAhead() && parts.writer().writeInTransaction(row)) {
+		else if (declaration.writeAhead() && transaction.isJoinable() && parts.writer().writeInTransaction(row)) {
 			transaction.whenEnded(() -> parts.keeper().backlogIn(feed), () -> census.removed(1));
 		}
 		else {
-			transaction.whenEnded(() -> send(parts, feed, row), Runnables.doNothing());
-		}
-	}
-
-	private void send(Open parts, Feed feed, StoredTask row) {
-		boolean writeAhead = feed.declaration.writeAhead() || parts.leases().isSwamped();
-		Job job = parts.keeper().job(row, feed, writeAhead ? Job.Origin.WRITTEN_AHEAD : Job.Origin.MEMORY);
-		if (handedBack || !(writeAhead ? writeAndOffer(parts, job) : offer(parts, job))) {
-			parts.writer().write(TaskStore.Placement.due(row));
-			parts.keeper().backlogIn(feed);
+			transaction.beginAtCommit(() -> send(parts, feed, row));
 		}
 	}
 
 	/**
-	 * Returns false, having written nothing, if the pool is full. Otherwise the row is
-	 * born leased, which saves claiming it.
+	 * Begins any write that the task needs, and returns what waits for that and does the
+	 * rest.
 	 */
-	private boolean writeAndOffer(Open parts, Job job) {
+	private Runnable send(Open parts, Feed feed, StoredTask row) {
+		boolean writeAhead = feed.declaration.writeAhead() || parts.leases().isSwamped();
+		Job job = parts.keeper()
+			.job(row, feed, writeAhead ? Job.Origin.WRITTEN_AHEAD : Job.Origin.MEMORY, parts.leases().expiryFromNow());
+		if (handedBack) {
+			return shelve(parts, job);
+		}
+		if (writeAhead) {
+			return writeAndOffer(parts, job);
+		}
+		return offer(parts, job) ? Runnables.doNothing() : shelve(parts, job);
+	}
+
+	/** Writes the row for whoever next has room. */
+	private static Runnable shelve(Open parts, Job job) {
+		GroupWriter.Write write = parts.writer().begin(TaskStore.Placement.due(job.row));
+		return () -> {
+			write.await();
+			parts.keeper().backlogIn(job.feed);
+		};
+	}
+
+	/** If the pool has room, the row is born leased, which saves claiming it. */
+	private Runnable writeAndOffer(Open parts, Job job) {
 		CustodyDesk.Ticket ticket = job.ticket();
 		if (ticket.rejectIfFull()) {
-			return false;
+			return shelve(parts, job);
 		}
-		parts.writer().write(new TaskStore.Placement(job.row, parts.leases().owner, settings.lease()));
-		if (parts.leases().hold(job) && !ticket.offer()) {
-			job.returned();
-		}
-		return true;
+		GroupWriter.Write write = parts.writer()
+			.begin(new TaskStore.Placement(job.row, parts.leases().owner, settings.lease()));
+		return () -> {
+			write.await();
+			if (parts.leases().hold(job) && !ticket.offer()) {
+				job.returned();
+			}
+		};
 	}
 
 	private static boolean offer(Open parts, Job job) {

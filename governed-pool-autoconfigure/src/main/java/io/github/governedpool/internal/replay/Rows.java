@@ -3,6 +3,7 @@ package io.github.governedpool.internal.replay;
 import java.io.IOException;
 import java.lang.reflect.Type;
 import java.time.Instant;
+import java.util.Arrays;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.ThreadLocalRandom;
@@ -68,7 +69,30 @@ public final class Rows {
 					+ " bytes, and governed.store.max-payload allows " + maxPayload
 					+ ". Pass an id in place of the data, or raise the limit");
 		}
+		checkReadsBack(declaration, row.arguments());
 		return row;
+	}
+
+	/**
+	 * Types are checked at start-up, but values can still be of a subclass that has more
+	 * fields or no known name.
+	 */
+	private void checkReadsBack(Declaration declaration, String written) {
+		String again;
+		try {
+			again = json.get()
+				.writeAll(json.get().readAll(written, declaration.parameters()), declaration.parameters());
+		}
+		catch (IOException | RuntimeException ex) {
+			throw new IllegalArgumentException("The arguments of '" + declaration.name()
+					+ "' could not be read back from JSON (" + ex.getClass().getSimpleName() + ")");
+		}
+		// A set may come back in another order.
+		checkArgument(
+				again.equals(written)
+						|| Arrays.equals(again.chars().sorted().toArray(), written.chars().sorted().toArray()),
+				"The arguments of '%s' would be read back changed. Look for an entity, an object of a subclass or a read-only property within them",
+				declaration.name());
 	}
 
 	/**

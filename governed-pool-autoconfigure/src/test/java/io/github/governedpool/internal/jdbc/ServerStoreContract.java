@@ -1,6 +1,7 @@
 package io.github.governedpool.internal.jdbc;
 
 import java.sql.Connection;
+import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
@@ -62,6 +63,13 @@ abstract class ServerStoreContract extends TaskStoreContract {
 			open("shop").add(List.of(TaskStore.Placement.due(task(1))));
 			assertThat(all(open("shop"))).hasSize(1);
 		}
+	}
+
+	@Test
+	void theApplicationsLoginTimeoutIsLeftAlone() {
+		int before = DriverManager.getLoginTimeout();
+		open("shop");
+		assertThat(DriverManager.getLoginTimeout()).isEqualTo(before).isEqualTo(30);
 	}
 
 	@Test

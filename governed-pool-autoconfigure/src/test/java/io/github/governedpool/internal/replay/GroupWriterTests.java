@@ -16,6 +16,7 @@ import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import static org.mockito.ArgumentMatchers.anyList;
 import static org.mockito.BDDMockito.given;
 import static org.mockito.BDDMockito.willAnswer;
+import static org.mockito.BDDMockito.willThrow;
 import static org.mockito.Mockito.mock;
 
 class GroupWriterTests {
@@ -27,7 +28,7 @@ class GroupWriterTests {
 
 	private final TaskStore store = mock();
 
-	private final Census census = new Census(mock());
+	private final Census census = new Census(2, mock());
 
 	private final GroupWriter writer = new GroupWriter(store,
 			new ReplaySettings(2, Duration.ofMinutes(1), Duration.ofMinutes(1), 1, Duration.ZERO), census, Thread::new);
@@ -42,17 +43,34 @@ class GroupWriterTests {
 		willAnswer((add) -> rows.incrementAndGet()).given(store).add(anyList());
 		given(store.summary()).willAnswer((summary) -> {
 			if (rows.get() == 0) {
-				writer.write(ROW);
+				writer.begin(ROW).await();
 			}
 			return List.of(new TaskStore.Group("mail", "work", rows.get(), 0, 0, Instant.EPOCH));
 		});
 		census.count(store);
 
-		writer.write(ROW);
+		writer.begin(ROW).await();
 
-		assertThatExceptionOfType(TaskStoreException.class).isThrownBy(() -> writer.write(ROW))
+		assertThatExceptionOfType(TaskStoreException.class).isThrownBy(() -> writer.begin(ROW).await())
 			.withMessageContaining("full");
 		assertThat(rows).hasValue(2);
+	}
+
+	@Test
+	void aStoreThatCanBeReadButNotWrittenIsInTroubleUntilAWriteWorks() {
+		willThrow(new TaskStoreException("disk full")).willDoNothing().given(store).add(anyList());
+		assertThatExceptionOfType(TaskStoreException.class).isThrownBy(() -> writer.begin(ROW).await());
+		census.count(store);
+		assertThat(census.trouble()).contains("disk full");
+		writer.begin(ROW).await();
+		assertThat(census.trouble()).isNull();
+	}
+
+	@Test
+	void anyCountEndsTheTroubleOfAStoreThatCouldNotBeReached() {
+		census.troubled(new TaskStoreException("connection refused"));
+		census.count(store);
+		assertThat(census.trouble()).isNull();
 	}
 
 }

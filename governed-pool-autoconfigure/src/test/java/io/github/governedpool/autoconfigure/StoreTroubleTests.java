@@ -1,0 +1,143 @@
+package io.github.governedpool.autoconfigure;
+
+import java.util.Map;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+
+import io.github.governedpool.AlertChannel;
+import io.github.governedpool.Gate;
+import io.github.governedpool.GovernedPools;
+import io.github.governedpool.PoolAlert;
+import io.github.governedpool.autoconfigure.ReplayApp.Mail;
+import io.github.governedpool.internal.jdbc.EmbeddedDatabase;
+import io.github.governedpool.internal.jdbc.JdbcTaskStore;
+import io.github.governedpool.internal.replay.Replay;
+import io.github.governedpool.store.TaskStore;
+import io.github.governedpool.store.TaskStoreException;
+import org.aopalliance.intercept.MethodInterceptor;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+
+import org.springframework.aop.framework.ProxyFactory;
+import org.springframework.boot.test.context.runner.ApplicationContextRunner;
+
+import static com.google.common.base.Preconditions.checkState;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatNoException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+class StoreTroubleTests extends ReplayFixture {
+
+	private final Queue<PoolAlert> alerts = new ConcurrentLinkedQueue<>();
+
+	/** Runs before each call of the store, with that method's name. */
+	private volatile Consumer<String> fault = (method) -> {
+	};
+
+	private JdbcTaskStore real;
+
+	private ApplicationContextRunner withFaults(String... properties) {
+		real = new JdbcTaskStore(new EmbeddedDatabase(directory.resolve("own.db")), "shop", true);
+		ProxyFactory flaky = new ProxyFactory(TaskStore.class, (MethodInterceptor) (call) -> {
+			fault.accept(call.getMethod().getName());
+			return call.getMethod().invoke(real, call.getArguments());
+		});
+		return runner(properties).withBean(TaskStore.class, () -> (TaskStore) flaky.getProxy())
+			.withBean(AlertChannel.class, () -> alerts::add);
+	}
+
+	@AfterEach
+	void closeStore() {
+		if (real != null) {
+			real.close();
+		}
+	}
+
+	@Test
+	void aFullStoreOrAnOversizedPayloadIsRefusedAndLosesNothing() {
+		runner("governed.store.max-tasks=2", "governed.store.max-payload=1kb").run((context) -> {
+			Mail mail = context.getBean(Mail.class);
+			fill(context);
+			assertThatThrownBy(() -> mail.send("x".repeat(2000))).isInstanceOf(TaskStoreException.class)
+				.hasMessageContaining("max-payload");
+			mail.send("a");
+			mail.send("b");
+			assertThatThrownBy(() -> mail.send("c")).isInstanceOf(TaskStoreException.class)
+				.hasMessageContaining("max-tasks");
+			gate.open();
+			body.awaitRan("a", "b");
+			await().ignoreExceptions().untilAsserted(() -> mail.send("d"));
+		});
+	}
+
+	@Test
+	void whileTheStoreIsDownCallersAreToldAndAfterwardsPollingResumes() {
+		withFaults("governed.store.write-timeout=2s").run((context) -> {
+			Mail mail = context.getBean(Mail.class);
+			fill(context);
+			mail.send("before");
+			fault = (method) -> {
+				throw new TaskStoreException("connection refused");
+			};
+			assertThatThrownBy(() -> mail.send("refused")).isInstanceOf(TaskStoreException.class)
+				.hasMessageContaining("connection refused");
+			await().untilAsserted(
+					() -> assertThat(alerts).extracting(PoolAlert::type).contains(PoolAlert.Type.STORE_TROUBLE));
+			try (Gate hang = new Gate()) {
+				fault = (method) -> hang.runUninterruptibly();
+				assertThatThrownBy(() -> mail.send("in doubt")).hasMessageContaining("did not answer within 2000 ms")
+					.hasMessageContaining("may yet run");
+			}
+			gate.open();
+			body.awaitRan("before", "in doubt");
+			await().until(() -> context.getBean(Replay.class).census().trouble() == null);
+		});
+	}
+
+	@Test
+	void atShutdownATaskThatWasNeverWrittenOutlastsAStoreThatFailsAFewTimes() {
+		AtomicInteger failures = new AtomicInteger(3);
+		withFaults("governed.shutdown-timeout=1ms").run((context) -> {
+			Apps.pool(context, "mail").execute(gate);
+			context.getBean(Mail.class).sendHot("only in memory");
+			fault = (method) -> checkState(!method.equals("add") || failures.getAndDecrement() <= 0,
+					"stale connection");
+		});
+		assertThat(real.summary()).extracting(TaskStore.Group::waiting).containsExactly(1L);
+	}
+
+	@Test
+	void aSlowNameWithLargePayloadsDoesNotHoldUpTheReplayOfAnother() {
+		CountDownLatch together = new CountDownLatch(2);
+		body.action = (text) -> {
+			if (text.equals("small")) {
+				together.countDown();
+				together.await();
+			}
+			else {
+				gate.run();
+			}
+		};
+		runner("governed.pools.mail.queue-capacity=100", "governed.pools.mail.kinds.send.paused=true",
+				"governed.pools.other.core-size=2", "governed.pools.other.kinds.sms.paused=true",
+				"governed.shutdown-timeout=1ms")
+			.run((context) -> {
+				GovernedPools pools = context.getBean(GovernedPools.class);
+				IntStream.range(0, 20)
+					.forEach((i) -> assertThatNoException()
+						.isThrownBy(() -> context.getBean(Mail.class).send("x".repeat(1_000_000))));
+				IntStream.range(0, 2)
+					.forEach((i) -> Apps.pool(context, "other").execute(ReplayApp.smsCall(context, "small")));
+				pools.tune("mail", Map.of("kinds.send.paused", false));
+				await().until(() -> Apps.pool(context, "mail").getQueueSize() >= 16);
+				pools.tune("other", Map.of("kinds.sms.paused", false));
+				body.awaitRan("small", "small");
+			});
+	}
+
+}

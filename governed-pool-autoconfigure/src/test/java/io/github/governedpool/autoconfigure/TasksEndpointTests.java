@@ -1,0 +1,69 @@
+package io.github.governedpool.autoconfigure;
+
+import java.util.Comparator;
+import java.util.List;
+
+import com.google.common.collect.ObjectArrays;
+import com.jayway.jsonpath.JsonPath;
+import io.github.governedpool.Http;
+import io.github.governedpool.store.StoredTask;
+import org.junit.jupiter.api.Test;
+
+import org.springframework.context.ConfigurableApplicationContext;
+
+import static com.google.common.base.Preconditions.checkState;
+import static io.github.governedpool.autoconfigure.ReplayApp.stored;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+class TasksEndpointTests extends ReplayFixture {
+
+	@Test
+	void theEndpointListsTasksAndWithAccessRetriesAndDeletesThem() {
+		body.action = (text) -> checkState(false, "bounced");
+		String[] properties = { "governed.store.path=" + directory.resolve("tasks.db"),
+				"governed.pools.mail.core-size=1", "governed.replay.max-attempts=1",
+				"management.endpoint.health.show-details=always" };
+		try (ConfigurableApplicationContext context = web(properties)) {
+			Http http = Apps.http(context);
+			List.of("private-1", "private-2", "private-3").forEach((text) -> ReplayApp.sendSms(context, text));
+			await().until(() -> JsonPath.<Integer>read(http.get("/actuator/governedtasks").body(), "$.dead") == 3);
+			String page = http.get("/actuator/governedtasks?state=dead&limit=2").body();
+			assertThat(page).contains("bounced", "\"known\":true").doesNotContain("private");
+			assertThat(JsonPath.<List<?>>read(
+					http.get("/actuator/governedtasks?after=" + JsonPath.read(page, "$.next")).body(), "$.tasks"))
+				.hasSize(1);
+			assertThat(http.get("/actuator/governedtasks?state=zombie").body()).contains("waiting, leased and dead");
+			assertThat(http.post("/actuator/governedtasks/" + stored(context).get(0).id(), "{}").statusCode()).isIn(404,
+					405);
+			assertThat(http.get("/actuator/prometheus").body()).contains("governed_store_tasks{state=\"dead\"} 3",
+					"governed_store_events_total{event=\"died\"} 3");
+			assertThat(JsonPath.<Integer>read(http.get("/actuator/health").body(),
+					"$.components.governedStore.details.dead"))
+				.isEqualTo(3);
+		}
+		body.action = (text) -> {
+		};
+		try (ConfigurableApplicationContext context = web(
+				ObjectArrays.concat(properties, new String[] { "management.endpoint.governedtasks.access=unrestricted",
+						"governed.store.show-payloads=true" }, String.class))) {
+			Http http = Apps.http(context);
+			List<StoredTask> dead = stored(context).stream()
+				.sorted(Comparator.comparing(StoredTask::arguments))
+				.toList();
+			assertThat(http.get("/actuator/governedtasks").body()).contains("private-1");
+			assertThat(http.post("/actuator/governedtasks/" + dead.get(0).id(), "{}").statusCode()).isEqualTo(200);
+			assertThat(
+					http.send(http.request("/actuator/governedtasks/" + dead.get(1).id()).DELETE()).join().statusCode())
+				.isEqualTo(200);
+			assertThat(http.post("/actuator/governedtasks", "{\"name\":\"sms\"}").body()).isEqualTo("{\"retried\":1}");
+			body.awaitRan("private-1", "private-3");
+		}
+	}
+
+	private ConfigurableApplicationContext web(String... properties) {
+		return Apps.web(Apps.builder(Apps.Everything.class, ReplayApp.class)
+			.initializers((context) -> context.getBeanFactory().registerSingleton("body", body)), properties);
+	}
+
+}
