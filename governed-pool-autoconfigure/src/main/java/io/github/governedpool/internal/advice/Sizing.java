@@ -24,14 +24,15 @@ public record Sizing(String verdict, double threadsNeeded, double cpuBoundThread
 	private static final double SATURATED = 0.7;
 
 	static Sizing of(Measured traffic, PoolSettings pool) {
-		if (traffic.finished() < MIN_TASKS || traffic.seconds() < MIN_SECONDS || traffic.rate() == 0) {
+		double needed = traffic.loads().stream().mapToDouble((load) -> load.rate() * load.runSeconds()).sum();
+		if (traffic.finished() < MIN_TASKS || traffic.seconds() < MIN_SECONDS || needed == 0) {
 			return new Sizing(
 					"Too little data. Advice needs " + MIN_TASKS + " recent tasks, over at least "
 							+ Words.time(MIN_SECONDS) + ".",
 					Double.NaN, Double.NaN, Double.NaN, Double.NaN, Double.NaN, List.of());
 		}
 		List<String> working = new ArrayList<>();
-		double needed = traffic.loads().stream().mapToDouble((load) -> load.rate() * load.runSeconds()).sum();
+
 		working.add("Threads needed = rate x run time = " + Joiner.on(" + ").join(traffic.loads()) + " = "
 				+ Words.number(needed));
 
@@ -43,7 +44,7 @@ public record Sizing(String verdict, double threadsNeeded, double cpuBoundThread
 				? "unknown, since no CPU time was measured"
 				: traffic.cores() + " x (1 + " + Words.number(waitPerCompute) + ") = " + Words.number(ioBound)));
 
-		double service = pool.maxSize() * traffic.rate() / Math.max(needed, Double.MIN_NORMAL * 1e20);
+		double service = pool.maxSize() * traffic.rate() / needed;
 		double backlog = pool.alerts().tolerableBacklog().toMillis() / 1000.0;
 		double capacity = Math.max(0, traffic.peakRate() - service) * backlog;
 		working.add("Service rate = threads / mean run time = " + pool.maxSize() + " / "
@@ -72,12 +73,18 @@ public record Sizing(String verdict, double threadsNeeded, double cpuBoundThread
 			return "More threads would not help: the tasks already use " + Words.number(traffic.coresUsed()) + " of "
 					+ Words.count(traffic.cores(), "core") + ".";
 		}
-		if (needed <= pool.maxSize()) {
+		if (needed <= pool.eagerSize()) {
 			return "The pool is large enough, and more threads would not help: this traffic needs "
 					+ Words.number(needed) + " of its " + pool.maxSize() + ".";
 		}
+		int enough = (int) Math.ceil(needed + Math.sqrt(needed));
+		if (needed <= pool.maxSize()) {
+			return "This traffic needs " + Words.number(needed) + " threads, and the pool grows past "
+					+ pool.eagerSize() + " only once its queue is full. Raise core-size to about "
+					+ Math.min(enough, pool.maxSize()) + ", or set growth: threads-first.";
+		}
 		return "This traffic needs " + Words.number(needed) + " threads, and the pool has " + pool.maxSize()
-				+ ". Raise max-size to about " + (int) Math.ceil(needed + Math.sqrt(needed))
+				+ ". Raise " + (pool.queuesBeforeGrowing() ? "core-size and " : "") + "max-size to about " + enough
 				+ ", if what the tasks call can take it.";
 	}
 

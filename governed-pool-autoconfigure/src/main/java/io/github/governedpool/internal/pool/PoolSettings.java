@@ -74,8 +74,12 @@ public record PoolSettings(String name, int coreSize, int maxSize, int queueCapa
 	 * Returns how many threads may be started for tasks that would otherwise wait in the
 	 * queue.
 	 */
-	int eagerSize() {
-		return (growth == Growth.THREADS_FIRST || threads != Threads.POOLED) ? maxSize : Math.max(1, coreSize);
+	public int eagerSize() {
+		return queuesBeforeGrowing() ? Math.max(1, coreSize) : maxSize;
+	}
+
+	public boolean queuesBeforeGrowing() {
+		return growth == Growth.QUEUE_FIRST && threads == Threads.POOLED;
 	}
 
 	/** Describes the sizes, and what happens on rejection. */

@@ -19,7 +19,7 @@ class SizingTests {
 			.containsExactly(25L, 10L, 1200L, 5L, 40L);
 		assertThat(sizing.working())
 			.contains("Time until rejection = free places / (rate - service rate) = 1000 / (200 - 160)/s = 25 s");
-		assertThat(sizing.verdict()).contains("Raise max-size");
+		assertThat(sizing.verdict()).contains("Raise core-size and max-size to about 14");
 	}
 
 	@Test
@@ -37,6 +37,16 @@ class SizingTests {
 			.startsWith("More threads would not help: the tasks already use 3.9 of 4 cores");
 		assertThat(advise(8, 0, List.of("risk"), new Load(200, 5)).verdict())
 			.startsWith("More threads would not help: 'risk'");
+	}
+
+	@Test
+	void threadsThatStartOnlyWhenTheQueueIsFullAreNotEnough() {
+		PoolSettings.Builder pool = PoolSettings.named("p").coreSize(8).maxSize(16);
+		Sizing.Measured traffic = new Sizing.Measured(15, 3000, List.of(new Load(200, 0.05)), 400, 0, 4, 0.1, 0.1,
+				List.of());
+		assertThat(Sizing.of(traffic, pool.build()).verdict()).contains("Raise core-size to about 14");
+		assertThat(Sizing.of(traffic, pool.growth(PoolSettings.Growth.THREADS_FIRST).build()).verdict())
+			.contains("large enough");
 	}
 
 	@Test
