@@ -176,10 +176,11 @@ final class BeanAudit {
 
 	private Stream<AuditFinding> moreThreadsThanConnections(AsyncMethod method) {
 		boolean transactional = Stream.<AnnotatedElement>of(method.method(), method.owner())
-			.anyMatch((element) -> MergedAnnotations.from(element, MergedAnnotations.SearchStrategy.TYPE_HIERARCHY)
-				.stream()
-				.anyMatch((annotation) -> annotation.getType().getSimpleName().equals("Transactional")
-						&& !annotation.asMap().values().toString().matches(".*(NOT_SUPPORTED|NEVER|SUPPORTS).*")));
+			.flatMap((element) -> MergedAnnotations.from(element, MergedAnnotations.SearchStrategy.TYPE_HIERARCHY)
+				.stream())
+			.filter((annotation) -> annotation.getType().getSimpleName().equals("Transactional"))
+			.limit(1)
+			.anyMatch((nearest) -> !nearest.asMap().values().toString().matches(".*(NOT_SUPPORTED|NEVER|SUPPORTS).*"));
 		OptionalInt connections = transactional ? connections() : OptionalInt.empty();
 		if (connections.isEmpty() || !(routing.executorOf(method) instanceof GovernedExecutor executor)) {
 			return Stream.empty();
@@ -252,7 +253,7 @@ final class BeanAudit {
 			.anyMatch((call) -> call.name()
 				.matches(
 						"(set)?([rR]ead|[rR]esponse|)[tT]imeout|(set)?[rR]equestFactory\\w*|clientConnector|clientSettings")
-					|| call.descriptor().matches("\\(.*Builder;.*\\).*"));
+					|| call.descriptor().matches("\\(.*(Client\\$|RestTemplate)Builder;.*\\).*"));
 	}
 
 	private boolean hasType(String bean, Pattern pattern) {

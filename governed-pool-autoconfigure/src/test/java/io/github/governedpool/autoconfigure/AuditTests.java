@@ -104,7 +104,9 @@ class AuditTests {
 
 		@Bean
 		RestClient client(RestClient.Builder builder) {
-			return builder.build();
+			RestClient client = builder.build();
+			client.get().uri((uri) -> uri.path("/never-sent").build());
+			return client;
 		}
 
 	}
@@ -153,6 +155,7 @@ class AuditTests {
 
 	}
 
+	@Transactional
 	static class ViaProxy {
 
 		@Autowired
