@@ -9,7 +9,6 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-import com.google.common.base.CharMatcher;
 import com.google.common.base.Joiner;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Lists;
@@ -26,6 +25,7 @@ import io.github.governedpool.internal.pool.Kind;
 import io.github.governedpool.internal.pool.KindSettings;
 import io.github.governedpool.internal.pool.Pool;
 import io.github.governedpool.internal.pool.PoolSettings;
+import io.github.governedpool.internal.pool.Printable;
 import io.github.governedpool.internal.pool.SemaphoreBulkhead;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -117,10 +117,18 @@ final class Tuner implements Controls {
 			.filter((pool) -> PoolSettings.id(pool.name()).equals(PoolSettings.id(fresh.name())))
 			.findAny();
 		registry.findPool(fresh.name()).ifPresent((pool) -> {
-			List<Knob> turned = turned(old.orElse(pool.settings()), fresh);
-			turned.stream()
-				.filter((knob) -> !knob.live())
-				.forEach((knob) -> needRestart.add("governed.pools." + pool.name() + "." + knob.key()));
+			// Sizes that were meant for another sort of thread wait for it.
+			Set<String> deferred = (fresh.threads() != pool.settings().threads()) ? Set.of("core-size", "max-size")
+					: Set.of();
+			List<Knob> turned = new ArrayList<>();
+			for (Knob knob : turned(old.orElse(pool.settings()), fresh)) {
+				if (knob.live() && !deferred.contains(knob.key())) {
+					turned.add(knob);
+				}
+				else {
+					needRestart.add("governed.pools." + pool.name() + "." + knob.key());
+				}
+			}
 			// Together with what was tuned by hand it may be impossible, which this finds
 			// out before anything changes.
 			copy(turned, fresh, pool.settings().toBuilder()).build();
@@ -146,15 +154,14 @@ final class Tuner implements Controls {
 
 	/**
 	 * A kind that has not been seen yet may be given limits, unless it is nearly the name
-	 * of one that has.
+	 * of one that has, or a part of it.
 	 */
 	private static void refuseIfMistyped(String kind, Pool pool) {
 		List<String> seen = Lists.transform(pool.allKinds(), Kind::name);
-		Settings.nearest(kind, seen)
-			.map(KindSettings::id)
-			.ifPresent((near) -> checkArgument(
-					!Settings.isTypoOf(kind, near) || seen.stream().map(KindSettings::id).anyMatch(kind::equals),
-					"Pool '%s' has no such kind. It has %s", pool.name(), seen));
+		List<String> ids = Lists.transform(seen, KindSettings::id);
+		checkArgument(
+				ids.contains(kind) || ids.stream().noneMatch((id) -> id.contains(kind) || Settings.isTypoOf(kind, id)),
+				"Pool '%s' has no such kind. It has %s", pool.name(), seen);
 	}
 
 	private static List<Knob> turned(PoolSettings before, PoolSettings after) {
@@ -194,7 +201,7 @@ final class Tuner implements Controls {
 	}
 
 	private void announce(String name, String message) {
-		alerts.announce(name, CharMatcher.javaIsoControl().replaceFrom(message, '?'));
+		alerts.announce(name, Printable.of(message));
 	}
 
 	@Override

@@ -77,6 +77,7 @@ class TuningTests {
 				.containsExactly(3, Duration.ofSeconds(1));
 			Apps.pool(context, "work").execute(GovernedTask.of("billing", Thread::yield));
 			assertThat(http.post(POOL + "/biling", "{\"paused\":true}").body()).contains("no such kind", "billing");
+			assertThat(http.post(POOL + "/bill", "{\"paused\":true}").statusCode()).isEqualTo(400);
 			assertThat(http.post(POOL, "{\"pool\":\"default\",\"queueCapacity\":7}").statusCode()).isEqualTo(400);
 			assertThat(http.post(POOL + "/risk-check/drill", "{\"fail\":true}").body())
 				.contains("governed.drills.enabled");
@@ -102,9 +103,10 @@ class TuningTests {
 			context.getBean(ContextRefresher.class).refresh();
 			assertThat(List.of(Apps.snapshot(context, "a"), Apps.snapshot(context, "b")))
 				.extracting(PoolSnapshot::maxSize, PoolSnapshot::queueCapacity)
-				.containsExactly(tuple(9, 1000), tuple(1, 77));
+				.containsExactly(tuple(9, 1000), tuple(2, 77));
 			assertThat(log).contains("changed by a refresh",
-					"need a restart: governed.pools.c, governed.shutdown-timeout, governed.pools.b.threads");
+					"need a restart: governed.pools.c, governed.shutdown-timeout, governed.pools.b.core-size",
+					"governed.pools.b.threads");
 		}
 	}
 

@@ -1,6 +1,6 @@
 package io.github.governedpool.autoconfigure.settings;
 
-import com.google.common.base.CharMatcher;
+import io.github.governedpool.internal.pool.Printable;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 public record Problem(String subject, @Nullable String origin, String fault, String mend) {
 
 	public String inOneLine() {
-		return CharMatcher.javaIsoControl().replaceFrom(subject + ": " + fault + ". " + mend + ".", '?');
+		return Printable.of(subject + ": " + fault + ". " + mend + ".");
 	}
 
 	@Override

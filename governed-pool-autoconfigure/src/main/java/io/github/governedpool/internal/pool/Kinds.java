@@ -7,7 +7,6 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Predicate;
-import java.util.regex.Pattern;
 
 import com.google.common.base.Ascii;
 
@@ -26,8 +25,6 @@ final class Kinds {
 	private static final int MAX_REMEMBERED = 1000;
 
 	private static final int MAX_NAME_LENGTH = 100;
-
-	private static final Pattern NOT_PRINTABLE = Pattern.compile("[\\p{Cc}\\p{Cf}\\p{Cs}\\p{Zl}\\p{Zp}]");
 
 	/** By name as given, or by class. */
 	private final Map<Object, Kind> known = new ConcurrentHashMap<>();
@@ -113,7 +110,7 @@ final class Kinds {
 
 	/** Names reach logs and meters, so they are kept to one short line. */
 	private static String printable(String name) {
-		return NOT_PRINTABLE.matcher(Ascii.truncate(name, MAX_NAME_LENGTH, "...")).replaceAll("?");
+		return Printable.of(Ascii.truncate(name, MAX_NAME_LENGTH, "..."));
 	}
 
 }
