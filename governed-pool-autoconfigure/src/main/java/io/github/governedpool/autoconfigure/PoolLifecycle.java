@@ -90,7 +90,7 @@ final class PoolLifecycle
 			replay.stopClaiming();
 			drain.run(settings.shutdownTimeout(), settings::staysOpenAfterDrain);
 			replay.handBack();
-			alerts.flush();
+			alerts.close();
 		}
 	}
 

@@ -76,10 +76,12 @@ class ReplayConfiguration {
 			Alerts alerts, ThreadSource threads) {
 		GovernedProperties.Store store = settings.properties().store();
 		GovernedProperties.Replay replay = settings.properties().replay();
-		return new Replay(
+		Replay made = new Replay(
 				() -> opener.getObject().open(), catalog, rows, new ReplaySettings(store.maxTasks(),
 						store.writeTimeout(), replay.lease(), replay.maxAttempts(), replay.backoff()),
 				alerts::report, threads.daemons("store"));
+		alerts.watchStore(() -> made.census().trouble() != null);
+		return made;
 	}
 
 	@Bean

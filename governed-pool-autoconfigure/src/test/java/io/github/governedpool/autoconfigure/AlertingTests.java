@@ -124,12 +124,8 @@ class AlertingTests {
 					hang.open();
 					awaitAlert(Type.STALL);
 					gate.open();
-					awaitAlert(Type.RECOVERY);
+					assertThat(awaitAlert(Type.RECOVERY).message()).contains("rejected 99999 tasks");
 					context.close();
-					await().untilAsserted(() -> assertThat(alerts.stream()
-						.filter((alert) -> alert.type() == Type.REJECTION)
-						.mapToLong(PoolAlert::count)
-						.sum()).isEqualTo(100_000));
 					assertThat(alerts).hasSizeLessThanOrEqualTo(5);
 					assertThat(webhook.field("$.type")).contains("rejection", "stall", "recovery");
 				});

@@ -22,9 +22,10 @@ import io.github.governedpool.internal.pool.Pool;
  * @param seconds a monotonic clock
  * @param waits for each bucket of {@link Histogram}, the waits up to it
  * @param runs the same for run times
+ * @param youngestSeconds how long ago the latest of the running tasks started
  */
 public record Sample(double seconds, int threads, TaskCounts tasks, Map<String, OfKind> kinds, ImmutableLongArray waits,
-		ImmutableLongArray runs, double waitSeconds) {
+		ImmutableLongArray runs, double waitSeconds, double youngestSeconds) {
 
 	/** A task that has run for less than this is never overdue. */
 	private static final double MIN_OVERDUE_SECONDS = 1;
@@ -48,7 +49,21 @@ public record Sample(double seconds, int threads, TaskCounts tasks, Map<String, 
 		}
 		return new Sample(seconds, inspection.snapshot().threads(), inspection.snapshot().tasks(), kinds.buildOrThrow(),
 				buckets(all, Kind::waits), buckets(all, Kind::runs),
-				all.stream().mapToDouble((kind) -> kind.waits().totalNanos()).sum() / 1e9);
+				all.stream().mapToDouble((kind) -> kind.waits().totalNanos()).sum() / 1e9,
+				inspection.running().stream().mapToDouble(Inspection.Running::seconds).min().orElse(0));
+	}
+
+	/** Whether the pool was idle at this look, and has been offered nothing since. */
+	boolean stillHoldsFor(Pool pool) {
+		long submitted = 0;
+		for (Kind kind : pool.allKinds()) {
+			submitted += kind.submitted();
+		}
+		return tasks.queued() + tasks.running() == 0 && submitted == tasks.submitted();
+	}
+
+	Sample at(double later) {
+		return new Sample(later, threads, tasks, kinds, waits, runs, waitSeconds, youngestSeconds);
 	}
 
 	private static ImmutableLongArray buckets(List<Kind> kinds, Function<Kind, Histogram> times) {

@@ -41,6 +41,8 @@ public final class Watch {
 
 	private int looks;
 
+	private volatile long looksAtRest;
+
 	public Watch(Pool pool, Sampler sampler) {
 		this.pool = pool;
 		// However many ask, threads are sampled only a few times a second.
@@ -57,10 +59,17 @@ public final class Watch {
 	}
 
 	public void look(Instant now) {
-		samples = appended(samples, sample(), SAMPLES);
+		Sample last = window().last();
+		looksAtRest = last.stillHoldsFor(pool) ? looksAtRest + 1 : 0;
+		samples = appended(samples, isAtRest() ? last.at(System.nanoTime() / 1e9) : sample(), SAMPLES);
 		if (++looks % 2 == 0) {
-			points = appended(points, Point.of(window().tail(0.9), now), POINTS);
+			points = appended(points, (looksAtRest >= 2) ? Point.idle(now) : Point.of(window().tail(0.9), now), POINTS);
 		}
+	}
+
+	/** Whether nothing has happened in the pool since the look before the last. */
+	public boolean isAtRest() {
+		return looksAtRest > 0;
 	}
 
 	private static <T> List<T> appended(List<T> list, T element, int limit) {
@@ -124,6 +133,10 @@ public final class Watch {
 	 */
 	public record Point(Instant time, Map<String, Long> running, long queued, double submitted, double completed,
 			double failed, double rejected, double wait50, double wait99, double run50, double run99) {
+
+		static Point idle(Instant time) {
+			return new Point(time, Map.of(), 0, 0, 0, 0, 0, Double.NaN, Double.NaN, Double.NaN, Double.NaN);
+		}
 
 		static Point of(Window second, Instant time) {
 			ToDoubleFunction<ToLongFunction<TaskCounts>> rate = (

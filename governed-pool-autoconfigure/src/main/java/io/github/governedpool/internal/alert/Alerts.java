@@ -15,6 +15,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 
 import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.EvictingQueue;
@@ -67,6 +68,8 @@ public final class Alerts implements AutoCloseable {
 
 	private final Queue<PoolAlert> recent = Queues.synchronizedQueue(EvictingQueue.create(RECENT));
 
+	private volatile BooleanSupplier storeInTrouble = () -> false;
+
 	public Alerts(List<Watch> watches, List<Bulkhead> bulkheads, Duration quietPeriod, Deliveries deliveries,
 			ThreadFactory threads) {
 		this.watches = watches;
@@ -92,6 +95,13 @@ public final class Alerts implements AutoCloseable {
 				(older, newer) -> new Reported(pool, type, message, older.count() + 1));
 	}
 
+	/**
+	 * Gives the means to tell a store that has recovered from one that is not being used.
+	 */
+	public void watchStore(BooleanSupplier inTrouble) {
+		storeInTrouble = inTrouble;
+	}
+
 	/** Sends word of a change at once. Each is news, so none is merged. */
 	public void announce(String pool, String message) {
 		boolean drill = watches.stream()
@@ -114,48 +124,54 @@ public final class Alerts implements AutoCloseable {
 	 * Raises what was being held back, and gives channels a moment to deliver it while
 	 * their beans still work.
 	 */
-	public void flush() {
+	@Override
+	public void close() {
 		timer.shutdown();
 		look(true);
 		deliveries.close();
-	}
-
-	@Override
-	public void close() {
-		flush();
 	}
 
 	private synchronized void look(boolean last) {
 		ListMultimap<String, Finding> others = takeReported();
 		// All are sampled first, because a diagnosis takes a while.
 		watches.forEach((watch) -> watch.look(Instant.now()));
-		for (Watch watch : watches) {
-			Pool pool = watch.pool();
-			Subject subject = subject(pool.name(), "Pool '" + pool.name() + "'");
-			List<Finding> findings = new ArrayList<>(Conditions.in(watch.window(), pool.settings()));
-			PoolSnapshot snapshot = pool.snapshot();
-			findings.addAll(subject.events().in(snapshot));
-			subject.lately().add(List.copyOf(findings));
-			troubles.put(pool.name(), Trouble.in(subject.lately()));
-			findings.addAll(others.get(pool.name()));
-			subject.incident()
-				.update(findings,
-						new Incident.Look(Instant.now(), last, hasDrill(pool),
-								snapshot.kinds()
-									.stream()
-									.filter(PoolSnapshot.KindSnapshot::paused)
-									.map(PoolSnapshot.KindSnapshot::name)
-									.toList(),
-								(finding) -> diagnose(watch, finding)))
-				.forEach(this::send);
-		}
-		Incident.Look plain = new Incident.Look(Instant.now(), last, false, List.of(), (finding) -> Optional.empty());
+		watches.forEach((watch) -> judge(watch, others.get(watch.pool().name()), last));
 		for (Bulkhead bulkhead : bulkheads) {
 			Bulkhead.Snapshot snapshot = bulkhead.snapshot();
 			Subject subject = subject(snapshot.name(), "Bulkhead '" + snapshot.name() + "'");
-			subject.incident().update(subject.events().in(snapshot), plain).forEach(this::send);
+			subject.incident()
+				.update(subject.events().in(snapshot), Incident.Look.withNoThreads(last, false))
+				.forEach(this::send);
 		}
-		subject("", "The task store").incident().update(others.get(""), plain).forEach(this::send);
+		subject("", "The task store").incident()
+			.update(others.get(""), Incident.Look.withNoThreads(last, storeInTrouble.getAsBoolean()))
+			.forEach(this::send);
+	}
+
+	private void judge(Watch watch, List<Finding> reportedOfIt, boolean last) {
+		Pool pool = watch.pool();
+		Subject subject = subject(pool.name(), "Pool '" + pool.name() + "'");
+		if (watch.isAtRest() && reportedOfIt.isEmpty() && troubleIn(pool.name()).isEmpty()
+				&& subject.incident().isClosed()) {
+			return;
+		}
+		List<Finding> findings = new ArrayList<>(Conditions.in(watch.window(), pool.settings()));
+		PoolSnapshot snapshot = pool.snapshot();
+		findings.addAll(subject.events().in(snapshot));
+		subject.lately().add(List.copyOf(findings));
+		troubles.put(pool.name(), Trouble.in(subject.lately()));
+		findings.addAll(reportedOfIt);
+		List<String> paused = snapshot.kinds()
+			.stream()
+			.filter(PoolSnapshot.KindSnapshot::paused)
+			.map(PoolSnapshot.KindSnapshot::name)
+			.toList();
+		subject.incident()
+			.update(findings,
+					new Incident.Look(Instant.now(), last, hasDrill(pool),
+							Conditions.isQueueNearlyFull(watch.window().last(), pool.settings()), paused,
+							(finding) -> diagnose(watch, finding)))
+			.forEach(this::send);
 	}
 
 	private ListMultimap<String, Finding> takeReported() {

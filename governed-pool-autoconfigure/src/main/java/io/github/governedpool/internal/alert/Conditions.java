@@ -55,6 +55,11 @@ final class Conditions {
 		return found;
 	}
 
+	static boolean isQueueNearlyFull(Sample now, PoolSettings pool) {
+		return now.tasks().queued() > 0
+				&& 100 * now.tasks().queued() >= (long) pool.alerts().queuePercent() * pool.queueCapacity();
+	}
+
 	private List<Finding> forEachKind(Function<String, Optional<Finding>> rule) {
 		return now.kinds()
 			.keySet()
@@ -99,8 +104,9 @@ final class Conditions {
 		Window still = window.tail(patience);
 		boolean wanted = now.tasks().queued() > 0 || (now.tasks().running() >= pool.maxSize()
 				&& still.change((sample) -> (double) sample.tasks().rejected()) > 0);
-		if (still.seconds() < patience || !wanted || still.first().tasks().running() == 0
-				|| still.change((sample) -> (double) sample.finished()) > 0) {
+		// The window may be shorter than the patience that long tasks need.
+		if (Math.max(still.seconds(), now.youngestSeconds()) < patience || !wanted
+				|| still.first().tasks().running() == 0 || still.change((sample) -> (double) sample.finished()) > 0) {
 			return Optional.empty();
 		}
 		return found(PoolAlert.Type.STALL, "",

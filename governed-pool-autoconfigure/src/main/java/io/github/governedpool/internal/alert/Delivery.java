@@ -3,7 +3,6 @@ package io.github.governedpool.internal.alert;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadPoolExecutor;
@@ -51,6 +50,12 @@ public final class Delivery {
 
 	private final LongAdder dropped = new LongAdder();
 
+	/**
+	 * Until when the service asked for nothing more, of this alert or the next. The
+	 * delivering thread's alone.
+	 */
+	private long unwelcomeUntil = System.nanoTime();
+
 	Delivery(String name, AlertChannel channel, List<RateLimits.Limit> limits, int attempts, ThreadFactory threads) {
 		this.name = name;
 		this.channel = channel;
@@ -83,15 +88,16 @@ public final class Delivery {
 	private void deliver(PoolAlert alert) {
 		try {
 			for (int attempt = 1; attempt <= attempts; attempt++) {
-				TimeUnit.NANOSECONDS.sleep(limits.waitAt(System.nanoTime()));
-				Optional<Duration> pause = tryOnce(alert, attempt);
+				TimeUnit.NANOSECONDS
+					.sleep(Math.max(limits.waitAt(System.nanoTime()), unwelcomeUntil - System.nanoTime()));
+				boolean delivered = tryOnce(alert, attempt);
 				limits.used(System.nanoTime());
-				if (pause.isEmpty()) {
+				if (delivered) {
 					sent.increment();
 					return;
 				}
 				if (attempt < attempts) {
-					TimeUnit.MILLISECONDS.sleep(Comparators.min(pause.get(), LONGEST_PAUSE).toMillis());
+					TimeUnit.MILLISECONDS.sleep(BACKOFF.toMillis() * attempt);
 				}
 			}
 		}
@@ -101,12 +107,10 @@ public final class Delivery {
 		dropped.increment();
 	}
 
-	/** Returns how long to pause if it failed. */
-	private Optional<Duration> tryOnce(PoolAlert alert, int attempt) throws InterruptedException {
-		Duration backoff = BACKOFF.multipliedBy(attempt);
+	private boolean tryOnce(PoolAlert alert, int attempt) throws InterruptedException {
 		try {
 			channel.send(alert);
-			return Optional.empty();
+			return true;
 		}
 		catch (InterruptedException ex) {
 			throw ex;
@@ -114,12 +118,13 @@ public final class Delivery {
 		catch (Undelivered ex) {
 			failed.increment();
 			logger.warn("Alert channel '{}' failed, on attempt {} of {}: {}", name, attempt, attempts, ex.getMessage());
-			return Optional.of(Comparators.max(backoff, ex.retryAfter));
+			unwelcomeUntil = System.nanoTime() + Comparators.min(ex.retryAfter, LONGEST_PAUSE).toNanos();
+			return false;
 		}
 		catch (Throwable ex) {
 			failed.increment();
 			logger.warn("Alert channel '{}' failed, on attempt {} of {}", name, attempt, attempts, ex);
-			return Optional.of(backoff);
+			return false;
 		}
 	}
 

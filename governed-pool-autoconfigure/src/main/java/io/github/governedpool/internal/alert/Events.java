@@ -38,6 +38,7 @@ final class Events {
 			.forEach((why, sorts) -> {
 				String subject = (sorts.get(0).reason() == RejectionReason.PAUSED) ? PAUSED : why;
 				String actions = sorts.stream()
+					.filter((sort) -> growth(sort.reason() + sort.action(), sort.count()) > 0)
 					.map(PoolSnapshot.RejectionCount::action)
 					.distinct()
 					.collect(Collectors.joining(", "));
@@ -50,12 +51,14 @@ final class Events {
 		long stuck = pool.kinds().stream().mapToLong(PoolSnapshot.KindSnapshot::stuck).sum();
 		List<String> kinds = pool.kinds()
 			.stream()
-			.filter((kind) -> kind.tasks().timedOut() + kind.stuck() > 0)
+			.filter((kind) -> growth("kind " + kind.name(), kind.tasks().timedOut() + kind.stuck()) > 0)
 			.map(PoolSnapshot.KindSnapshot::name)
 			.toList();
 		counted(found, PoolAlert.Type.TIMEOUTS, "", pool.tasks().timedOut() + stuck,
-				(count) -> name + "timed out " + Words.count(count, "task") + " of " + kinds + "." + ((stuck > 0)
-						? " " + stuck + " ignored the interrupt: give the client that they call a timeout." : ""));
+				(count) -> name + "timed out " + Words.count(count, "task") + ", most lately of " + kinds + "."
+						+ ((stuck > 0)
+								? " " + stuck + " ignored the interrupt: give the client that they call a timeout."
+								: ""));
 		return found;
 	}
 
@@ -69,11 +72,17 @@ final class Events {
 
 	private void counted(List<Finding> found, PoolAlert.Type type, String subject, long total,
 			LongFunction<String> text) {
-		long fresh = total - totals.getOrDefault(type + subject, 0L);
+		long fresh = growth(type + subject, total);
 		if (fresh > 0) {
-			totals.put(type + subject, total);
 			found.add(new Finding(type, subject, fresh, text));
 		}
+	}
+
+	/** Returns how much a total has grown since it was last asked about. */
+	private long growth(String key, long total) {
+		long before = totals.getOrDefault(key, 0L);
+		totals.put(key, Math.max(before, total));
+		return total - before;
 	}
 
 	private static String explain(RejectionReason reason) {

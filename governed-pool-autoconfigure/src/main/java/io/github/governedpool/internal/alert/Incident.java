@@ -22,8 +22,9 @@ import org.jspecify.annotations.Nullable;
  * <p>
  * Each type and subject is sent once in a quiet period; events in between are counted
  * into the next alert. A condition is sent early when its diagnosis is one that nobody
- * has been told. When everything has been calm for a while, one recovery is sent. A pool
- * that keeps relapsing must stay calm for longer each time.
+ * has been told. When everything has been calm for a while, one recovery is sent, with
+ * whatever was still held back. A pool that keeps relapsing must stay calm for longer
+ * each time.
  */
 final class Incident {
 
@@ -31,6 +32,9 @@ final class Incident {
 
 	/** How often trouble that goes on is looked into again. */
 	private static final Duration REDIAGNOSE = Duration.ofSeconds(2);
+
+	/** The rules look back this far, so a drill shows for this long after its end. */
+	private static final Duration DRILL_ECHO = Duration.ofSeconds(11);
 
 	/** The most diagnoses that may cut one quiet period short. */
 	private static final int MAX_DIAGNOSES = 3;
@@ -51,6 +55,8 @@ final class Incident {
 
 	private Instant recoveredAt = Instant.EPOCH;
 
+	private Instant drilledAt = Instant.EPOCH;
+
 	private Duration calmNeeded = CALM;
 
 	/** Whether everything alerted in this incident came with a drill. */
@@ -69,11 +75,16 @@ final class Incident {
 	/** Returns the alerts that are due. */
 	List<PoolAlert> update(List<Finding> findings, Look look) {
 
+		drilledAt = look.drill() ? look.now() : drilledAt;
+		troubledAt = look.strained() ? look.now() : troubledAt;
+		boolean drill = elapsed(drilledAt, look.now()).compareTo(DRILL_ECHO) < 0;
 		for (Finding finding : findings) {
 			Topic topic = topics.computeIfAbsent(List.of(finding.type(), finding.subject()),
 					(key) -> new Topic(finding));
 			topic.latest = finding;
-			topic.drill = look.drill() && (topic.drill || topic.heldBack == 0);
+			// Trouble that outlasts a drill is real, and that is news.
+			topic.sentAt = (topic.drill && !drill) ? null : topic.sentAt;
+			topic.drill = drill && (topic.drill || topic.heldBack == 0);
 			topic.heldBack += finding.occurrences();
 			troubledAt = isTrouble(finding) ? look.now() : troubledAt;
 		}
@@ -90,14 +101,18 @@ final class Incident {
 		return alerts;
 	}
 
+	/** Whether it has nothing more to say until something happens. */
+	boolean isClosed() {
+		return alertedAt == null && topics.values().stream().allMatch((topic) -> topic.heldBack == 0);
+	}
+
 	private static boolean isTrouble(Finding finding) {
 		return !finding.subject().equals(Events.PAUSED) && finding.type() != PoolAlert.Type.DEAD_TASK;
 	}
 
 	private Optional<PoolAlert> due(Topic topic, boolean current, Look look) {
 		Finding finding = topic.latest;
-		boolean quiet = topic.sentAt != null && !(current && topic.recovered)
-				&& elapsed(topic.sentAt, look.now()).compareTo(quietPeriod) < 0;
+		boolean quiet = topic.sentAt != null && elapsed(topic.sentAt, look.now()).compareTo(quietPeriod) < 0;
 		boolean mayBringNews = namesAPlace(finding) && diagnosesSent.size() < MAX_DIAGNOSES
 				&& elapsed(topic.diagnosedAt, look.now()).compareTo(REDIAGNOSE) >= 0;
 		if (quiet && !mayBringNews && !(look.last() && topic.heldBack > 0)) {
@@ -117,7 +132,7 @@ final class Incident {
 				+ holder.map((it) -> " " + it).orElse("");
 		topic.sentAt = look.now();
 		topic.heldBack = 0;
-		topic.recovered = false;
+
 		onlyDrill = (alertedAt == null || onlyDrill) && topic.drill;
 		if (current && isTrouble(finding) && alertedAt == null) {
 			alertedAt = look.now();
@@ -139,15 +154,21 @@ final class Incident {
 		alertedAt = null;
 		recoveredAt = now;
 		diagnosesSent.clear();
+		String heldBack = topics.values()
+			.stream()
+			.filter((topic) -> isTrouble(topic.latest) && topic.heldBack > 0)
+			.map((topic) -> " " + topic.latest.text().apply(topic.heldBack))
+			.collect(Collectors.joining());
 		// After saying that all is well, a relapse is news.
-		topics.values().forEach((topic) -> topic.recovered = isTrouble(topic.latest));
+		topics.values().removeIf((topic) -> isTrouble(topic.latest));
 		return alert(PoolAlert.Type.RECOVERY,
 				title + " has recovered, " + Words.time(elapsed(since, now).toMillis() / 1000.0)
 						+ " after the first alert."
 						+ look.paused()
 							.stream()
 							.map((kind) -> " Kind '" + kind + "' is still paused.")
-							.collect(Collectors.joining()),
+							.collect(Collectors.joining())
+						+ (heldBack.isEmpty() ? "" : " Before that, and not yet reported:" + heldBack),
 				1, now, onlyDrill);
 	}
 
@@ -165,11 +186,17 @@ final class Incident {
 	 *
 	 * @param last whether the application is closing, so that nothing may be held back
 	 * @param drill whether a drill is running in this pool
+	 * @param strained whether it is too soon to speak of recovery, though no rule is met
 	 * @param paused its kinds that are paused
 	 * @param diagnose samples the threads behind a finding
 	 */
-	record Look(Instant now, boolean last, boolean drill, List<String> paused,
+	record Look(Instant now, boolean last, boolean drill, boolean strained, List<String> paused,
 			Function<Finding, Optional<Diagnosis.Holder>> diagnose) {
+
+		static Look withNoThreads(boolean last, boolean strained) {
+			return new Look(Instant.now(), last, false, strained, List.of(), (finding) -> Optional.empty());
+		}
+
 	}
 
 	private static final class Topic {
@@ -180,9 +207,6 @@ final class Incident {
 
 		/** Whether all that it has to report came with a drill. */
 		boolean drill;
-
-		/** Whether a recovery has been sent since it was. */
-		boolean recovered;
 
 		Instant diagnosedAt = Instant.EPOCH;
 

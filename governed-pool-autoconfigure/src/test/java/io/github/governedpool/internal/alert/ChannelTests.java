@@ -2,6 +2,7 @@ package io.github.governedpool.internal.alert;
 
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Base64;
 import java.util.List;
@@ -9,6 +10,7 @@ import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.LongSupplier;
 import java.util.stream.IntStream;
 
@@ -80,6 +82,19 @@ class ChannelTests {
 					() -> assertThat(counts(deliveries)).isEqualTo(Map.of("sent", 1L, "failed", 1L, "dropped", 0L)));
 			assertThat(log).contains("Alert channel 'ops' failed", "HTTP " + status).doesNotContain("secret-");
 		}
+	}
+
+	@Test
+	void aServiceThatAsksForAPauseIsNotSentTheNextAlertEither() {
+		AtomicInteger attempts = new AtomicInteger();
+		Delivery delivery = new Delivery("ops", (alert) -> {
+			attempts.incrementAndGet();
+			throw new Undelivered("HTTP 429", Duration.ofMinutes(5));
+		}, List.of(), 1, Thread::new);
+		delivery.offer(alert("first"));
+		delivery.offer(alert("second"));
+		await().during(Duration.ofMillis(300)).until(() -> attempts.get() == 1);
+		delivery.close(Duration.ZERO);
 	}
 
 	@Test

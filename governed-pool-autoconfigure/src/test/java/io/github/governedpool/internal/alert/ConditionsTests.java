@@ -25,6 +25,8 @@ class ConditionsTests {
 
 	private double normal = 0.05;
 
+	private double youngest;
+
 	@Test
 	void aHealthyBusyPoolStaysQuiet() {
 		assertThat(findings((t) -> new Moment(160 * t, 0, 8, 5 + t % 3, 0.05, 0, 0.03))).isEmpty();
@@ -67,6 +69,16 @@ class ConditionsTests {
 	}
 
 	@Test
+	void tasksThatUsuallyTakeLongCanStallToo() {
+		normal = Double.NaN;
+		DoubleFunction<Moment> hung = (t) -> new Moment(4, 0, 8, 3, 20, 0, 0);
+		youngest = 79;
+		assertThat(findings(hung)).isEmpty();
+		youngest = 81;
+		assertOne(Type.STALL, "no task has ended for 80 s", hung);
+	}
+
+	@Test
 	void aKindIsSlowWhetherItsTasksHangOrFinishLate() {
 		assertOne(Type.SLOW_KIND, "normally takes 50 ms, and 8 of its tasks",
 				(t) -> new Moment(100, 0, 8, 10, 0.05, 8, 0));
@@ -100,7 +112,7 @@ class ConditionsTests {
 		ImmutableLongArray buckets = ImmutableLongArray.copyOf(Collections.nCopies(Histogram.BOUNDS.size() + 1, ended));
 		return new Sample(time, 8, tasks,
 				Map.of("k", new Sample.OfKind(tasks, ended, ended * moment.meanRun(), normal, moment.overdue(), false)),
-				buckets, buckets, ended * moment.meanWait());
+				buckets, buckets, ended * moment.meanWait(), youngest);
 	}
 
 	private record Moment(double ended, double failed, int running, double queued, double meanRun, int overdue,

@@ -24,6 +24,8 @@ class IncidentTests {
 
 	private boolean drill;
 
+	private boolean strained;
+
 	@Test
 	void repeatsAreHeldBackAndCountedInTheNextAlert() {
 		assertThat(at(0, rejected(1))).extracting(PoolAlert::count).containsExactly(1L);
@@ -52,21 +54,38 @@ class IncidentTests {
 	}
 
 	@Test
-	void rejectionsAfterARecoveryAreNotHeldBack() {
+	void aRecoveryReportsWhatWasHeldBackAndARelapseIsSentAtOnce() {
 		at(0, rejected(1));
 		at(1, rejected(2));
-		assertThat(at(6)).extracting(PoolAlert::type).containsExactly(Type.RECOVERY);
-		assertThat(at(7)).isEmpty();
-		assertThat(at(8, rejected(4))).extracting(PoolAlert::count).containsExactly(6L);
+		assertThat(at(6)).singleElement()
+			.extracting(PoolAlert::message)
+			.asString()
+			.contains("has recovered")
+			.endsWith("not yet reported: 2 rejected.");
+		assertThat(at(7, rejected(4))).extracting(PoolAlert::count).containsExactly(4L);
+		at(8, rejected(1));
+		assertThat(IntStream.range(9, 300).mapToObj(this::at).flatMap(List::stream)).extracting(PoolAlert::type)
+			.containsExactly(Type.RECOVERY);
 	}
 
 	@Test
-	void aRealFaultJustAfterADrillIsNotMarked() {
+	void thereIsNoRecoveryWhileThePoolIsStrained() {
+		at(0, rejected(1));
+		strained = true;
+		assertThat(at(30)).isEmpty();
+		strained = false;
+		assertThat(at(35)).extracting(PoolAlert::type).containsExactly(Type.RECOVERY);
+	}
+
+	@Test
+	void theEchoOfADrillIsMarkedAndTroubleThatOutlastsItIsSentAgainAsReal() {
 		drill = true;
 		at(0, STALL);
 		drill = false;
 		frame = "Real.call";
-		assertThat(at(2, STALL)).singleElement().matches((alert) -> !alert.drill());
+		assertThat(at(2, STALL)).singleElement().matches(PoolAlert::drill);
+		assertThat(at(10, STALL)).isEmpty();
+		assertThat(at(11, STALL)).singleElement().matches((alert) -> !alert.drill());
 	}
 
 	@Test
@@ -94,7 +113,7 @@ class IncidentTests {
 
 	private List<PoolAlert> at(long second, Finding... findings) {
 		return incident.update(List.of(findings),
-				new Incident.Look(Instant.ofEpochSecond(1000 + second), false, drill, List.of(),
+				new Incident.Look(Instant.ofEpochSecond(1000 + second), false, drill, strained, List.of(),
 						(finding) -> Optional.of(new Diagnosis.Holder("k", 1, 1, 1, false, frame, "", false))
 							.filter((holder) -> finding.isCondition())));
 	}
