@@ -25,6 +25,17 @@ public interface TaskStore {
 	void add(List<Placement> tasks);
 
 	/**
+	 * Adds a task on its submitter's thread, which spares a lone submitter the hand-over
+	 * to the thread that calls {@link #add}. It must not join that submitter's
+	 * transaction.
+	 * @return false, having done nothing, if this store cannot be sure to return or throw
+	 * within the time
+	 */
+	default boolean addWithin(Duration time, Placement task) {
+		return false;
+	}
+
+	/**
 	 * Adds a task, due at once, within the calling thread's transaction.
 	 * @return false, having done nothing, if this store cannot take part in that
 	 * transaction

@@ -44,7 +44,11 @@ class StoreTroubleTests extends ReplayFixture {
 	private ApplicationContextRunner withFaults(String... properties) {
 		real = new JdbcTaskStore(new EmbeddedDatabase(directory.resolve("own.db")), "shop", true);
 		ProxyFactory flaky = new ProxyFactory(TaskStore.class, (MethodInterceptor) (call) -> {
-			fault.accept(call.getMethod().getName());
+			// That one promises to end in time, and the embedded store declines it
+			// anyway.
+			if (!call.getMethod().getName().equals("addWithin")) {
+				fault.accept(call.getMethod().getName());
+			}
 			return call.getMethod().invoke(real, call.getArguments());
 		});
 		return runner(properties).withBean(TaskStore.class, () -> (TaskStore) flaky.getProxy())

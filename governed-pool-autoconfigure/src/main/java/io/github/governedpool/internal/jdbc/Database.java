@@ -2,6 +2,7 @@ package io.github.governedpool.internal.jdbc;
 
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.Duration;
 
 import com.google.common.base.Throwables;
 import io.github.governedpool.store.TaskStoreException;
@@ -21,6 +22,11 @@ public abstract class Database implements AutoCloseable {
 
 	/** Runs statements that each commit by themselves. */
 	abstract <T> T write(Work<T> work);
+
+	/** The same, or false if there is no way to limit the time that it takes. */
+	boolean writeWithin(Duration time, Work<?> work) {
+		return false;
+	}
 
 	/** Runs queries, without holding up writes. */
 	abstract <T> T read(Work<T> work);

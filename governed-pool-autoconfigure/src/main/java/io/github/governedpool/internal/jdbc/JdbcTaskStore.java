@@ -32,6 +32,9 @@ public final class JdbcTaskStore implements TaskStore, AutoCloseable {
 
 	private static final int BYTES_PER_STATEMENT = 1 << 20;
 
+	/** More might not fit a socket's buffer, and sending has no timeout. */
+	private static final int BYTES_SENT_AT_ONCE = 8 << 10;
+
 	private final Database database;
 
 	private final String application;
@@ -72,6 +75,12 @@ public final class JdbcTaskStore implements TaskStore, AutoCloseable {
 			}
 			return true;
 		});
+	}
+
+	@Override
+	public boolean addWithin(Duration time, Placement task) {
+		return task.task().size() <= BYTES_SENT_AT_ONCE
+				&& database.writeWithin(time, (sql) -> insert(sql, List.of(task)));
 	}
 
 	@Override

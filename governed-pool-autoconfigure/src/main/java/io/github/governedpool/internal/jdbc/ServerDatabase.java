@@ -4,8 +4,11 @@ import java.lang.reflect.Method;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
+import java.time.Duration;
 import javax.sql.DataSource;
 
+import com.google.common.base.Stopwatch;
+import com.google.common.primitives.Ints;
 import com.zaxxer.hikari.HikariDataSource;
 import org.jspecify.annotations.Nullable;
 
@@ -28,6 +31,9 @@ public final class ServerDatabase extends Database {
 	 */
 	private static final int NETWORK_TIMEOUT_MILLIS = 30_000;
 
+	/** Shorter than a caller waits, so that the caller learns the cause. */
+	private static final long CONNECT_TIMEOUT_MILLIS = 2_000;
+
 	private static final boolean HIKARI = ClassUtils.isPresent("com.zaxxer.hikari.HikariDataSource",
 			ServerDatabase.class.getClassLoader());
 
@@ -35,12 +41,14 @@ public final class ServerDatabase extends Database {
 
 	private final DataSource own;
 
+	private final boolean hikari;
+
 	public ServerDatabase(Dialect dialect, DataSource applications) {
 		super(dialect);
 		this.applications = applications;
 		try {
-			this.own = (HIKARI && Hikari.isBehind(applications)) ? Hikari.copyOf(applications)
-					: DataSourceBuilder.derivedFrom(applications).build();
+			this.hikari = HIKARI && Hikari.isBehind(applications);
+			this.own = hikari ? Hikari.copyOf(applications) : DataSourceBuilder.derivedFrom(applications).build();
 		}
 		catch (SQLException ex) {
 			throw failure(ex);
@@ -49,9 +57,25 @@ public final class ServerDatabase extends Database {
 
 	@Override
 	<T> T write(Work<T> work) {
+		return write(NETWORK_TIMEOUT_MILLIS, work);
+	}
+
+	/** Only HikariCP's copy has a known limit on the wait for a connection. */
+	@Override
+	boolean writeWithin(Duration time, Work<?> work) {
+		if (!hikari || time.toMillis() < 2 * CONNECT_TIMEOUT_MILLIS) {
+			return false;
+		}
+		write(time.toMillis(), work);
+		return true;
+	}
+
+	private <T> T write(long millis, Work<T> work) {
+		Stopwatch connecting = Stopwatch.createStarted();
 		try (Connection connection = own.getConnection()) {
 			connection.setAutoCommit(true);
-			connection.setNetworkTimeout(Runnable::run, NETWORK_TIMEOUT_MILLIS);
+			connection.setNetworkTimeout(Runnable::run,
+					Math.max(1, Ints.saturatedCast(millis - connecting.elapsed().toMillis())));
 			return work.run(new Sql(connection));
 		}
 		catch (SQLException ex) {
@@ -119,9 +143,6 @@ public final class ServerDatabase extends Database {
 
 		/** One each for writing, for leases, and for the endpoint. */
 		private static final int CONNECTIONS = 3;
-
-		/** Shorter than a caller waits, so that the caller learns the cause. */
-		private static final long CONNECT_TIMEOUT_MILLIS = 2_000;
 
 		static boolean isBehind(DataSource dataSource) throws SQLException {
 			return dataSource.isWrapperFor(HikariDataSource.class);

@@ -96,7 +96,7 @@ public final class Census {
 		return (int) Longs.constrainToRange(vacancies(), 0, wanted);
 	}
 
-	private long vacancies() {
+	long vacancies() {
 		return maxTasks - last.offset() - netAdded.get();
 	}
 

@@ -1,5 +1,6 @@
 package io.github.governedpool.internal.replay;
 
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
@@ -7,8 +8,10 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadFactory;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.LockSupport;
+import java.util.concurrent.locks.ReentrantLock;
 
 import com.google.common.collect.Lists;
 import com.google.common.util.concurrent.Uninterruptibles;
@@ -20,15 +23,19 @@ import org.jspecify.annotations.Nullable;
 import static java.util.Objects.requireNonNull;
 
 /**
- * Writes new rows from one thread. Whatever arrives during one commit goes into the next,
- * so many callers share the cost of a commit and a lone caller never waits for company.
- * The queue is bounded by the callers, each of whom waits for its rows.
+ * Writes new rows, one commit at a time. Whatever arrives during one commit goes into the
+ * next, which this writer's thread makes, so many callers share the cost. A lone caller
+ * never waits for company, and if the store allows, writes its own row. The queue is
+ * bounded by the callers, each of whom waits for its rows.
  */
 final class GroupWriter {
 
 	private static final int MAX_GROUP = 1000;
 
 	private final BlockingQueue<Write> queue = new LinkedBlockingQueue<>();
+
+	/** Held to take rows from the queue and commit them. */
+	private final Lock turn = new ReentrantLock();
 
 	private final TaskStore store;
 
@@ -48,6 +55,7 @@ final class GroupWriter {
 		thread.start();
 	}
 
+	/** Queues a row, which is written no later than when somebody waits for it. */
 	Write begin(TaskStore.Placement row) {
 		Write write = new Write(row);
 		queue.add(write);
@@ -82,16 +90,50 @@ final class GroupWriter {
 
 	private void work() {
 		while (open || !queue.isEmpty()) {
+			if (queue.isEmpty()) {
+				LockSupport.park(this);
+				continue;
+			}
 			List<Write> group = new ArrayList<>();
+			turn.lock();
 			try {
-				group.add(queue.take());
-				queue.drainTo(group, MAX_GROUP - 1);
+				queue.drainTo(group, MAX_GROUP);
 				commit(group);
 			}
 			catch (Throwable ex) {
 				group.forEach((write) -> write.done.completeExceptionally(ex));
 			}
+			finally {
+				turn.unlock();
+			}
 		}
+	}
+
+	/**
+	 * Returns whether the write is over. An interrupt that is pending could fail it, so
+	 * that is left to the thread.
+	 */
+	private boolean commitAlone(Write write) {
+		if (Thread.currentThread().isInterrupted() || !turn.tryLock()) {
+			return false;
+		}
+		try {
+			if (queue.size() == 1 && queue.peek() == write && census.vacancies() > 0
+					&& store.addWithin(write.timeLeft(), write.row)) {
+				census.wrote(1);
+				write.done.complete(true);
+			}
+		}
+		catch (RuntimeException ex) {
+			write.done.completeExceptionally(ex);
+		}
+		finally {
+			if (write.done.isDone()) {
+				queue.remove(write);
+			}
+			turn.unlock();
+		}
+		return write.done.isDone();
 	}
 
 	private void commit(List<Write> group) {
@@ -112,7 +154,7 @@ final class GroupWriter {
 
 	void close() {
 		open = false;
-		thread.interrupt();
+		LockSupport.unpark(thread);
 		Uninterruptibles.joinUninterruptibly(thread, settings.writeTimeout());
 	}
 
@@ -129,13 +171,20 @@ final class GroupWriter {
 			this.row = row;
 		}
 
+		private Duration timeLeft() {
+			return Duration.ofNanos(deadline - System.nanoTime());
+		}
+
 		/**
 		 * Returns once the row is durable. An interrupt does not cut the wait short,
 		 * since that would only leave the caller in doubt.
 		 */
 		void await() {
+			if (!commitAlone(this)) {
+				LockSupport.unpark(thread);
+			}
 			try {
-				Uninterruptibles.getUninterruptibly(done, deadline - System.nanoTime(), TimeUnit.NANOSECONDS);
+				Uninterruptibles.getUninterruptibly(done, timeLeft());
 			}
 			catch (ExecutionException ex) {
 				throw refused(row.task(), requireNonNull(ex.getCause()).getMessage(), ex.getCause());

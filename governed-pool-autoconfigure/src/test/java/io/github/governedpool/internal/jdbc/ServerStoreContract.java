@@ -10,6 +10,7 @@ import com.zaxxer.hikari.HikariDataSource;
 import io.github.governedpool.TestDatabase;
 import io.github.governedpool.store.StoredTask;
 import io.github.governedpool.store.TaskStore;
+import io.github.governedpool.store.TaskStoreException;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -20,6 +21,7 @@ import org.springframework.jdbc.datasource.SimpleDriverDataSource;
 import org.springframework.transaction.support.TransactionTemplate;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 /** The contract, and what a store in the application's own database must do besides. */
 abstract class ServerStoreContract extends TaskStoreContract {
@@ -62,6 +64,24 @@ abstract class ServerStoreContract extends TaskStoreContract {
 				Connection d = applications.getConnection()) {
 			open("shop").add(List.of(TaskStore.Placement.due(task(1))));
 			assertThat(all(open("shop"))).hasSize(1);
+		}
+	}
+
+	@Test
+	void aWriteOnTheCallersThreadStaysOutOfItsTransactionAndEndsInTime() throws SQLException {
+		TaskStore store = open("shop");
+		Duration time = Duration.ofSeconds(4);
+		new TransactionTemplate(new DataSourceTransactionManager(applications)).executeWithoutResult((status) -> {
+			assertThat(store.addWithin(time, TaskStore.Placement.due(task(1)))).isTrue();
+			status.setRollbackOnly();
+		});
+		assertThat(all(store)).hasSize(1);
+		assertThat(store.addWithin(Duration.ofSeconds(1), TaskStore.Placement.due(task(2)))).isFalse();
+		try (Connection blocker = applications.getConnection()) {
+			new Sql(blocker).execute("delete from governed_task");
+			assertThatThrownBy(() -> store.addWithin(time, TaskStore.Placement.due(task(1))))
+				.isInstanceOf(TaskStoreException.class)
+				.hasMessageContaining("timed out");
 		}
 	}
 

@@ -13,11 +13,14 @@ import org.junit.jupiter.api.Test;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
+import static org.mockito.ArgumentMatchers.any;
 import static org.mockito.ArgumentMatchers.anyList;
 import static org.mockito.BDDMockito.given;
+import static org.mockito.BDDMockito.then;
 import static org.mockito.BDDMockito.willAnswer;
 import static org.mockito.BDDMockito.willThrow;
 import static org.mockito.Mockito.mock;
+import static org.mockito.Mockito.never;
 
 class GroupWriterTests {
 
@@ -71,6 +74,21 @@ class GroupWriterTests {
 		census.troubled(new TaskStoreException("connection refused"));
 		census.count(store);
 		assertThat(census.trouble()).isNull();
+	}
+
+	@Test
+	void aLoneCallerWritesItsOwnRow() {
+		given(store.addWithin(any(), any())).willReturn(true);
+		writer.begin(ROW).await();
+		then(store).should(never()).add(anyList());
+		assertThat(census.total(Census.Event.WRITTEN)).isOne();
+	}
+
+	@Test
+	void rowsThatAreBegunTogetherNeverTakeThatWay() {
+		given(store.addWithin(any(), any())).willReturn(true);
+		List.of(writer.begin(ROW), writer.begin(ROW)).get(0).await();
+		then(store).should(never()).addWithin(any(), any());
 	}
 
 }
