@@ -8,13 +8,17 @@ import java.nio.file.attribute.FileAttribute;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
 
+import com.google.common.base.Stopwatch;
 import com.google.common.io.MoreFiles;
+import com.google.common.util.concurrent.Uninterruptibles;
 import io.github.governedpool.store.TaskStoreException;
 import org.sqlite.SQLiteConfig;
+import org.sqlite.SQLiteErrorCode;
 
 /**
  * A SQLite file that survives a crash or a power cut. It has one connection for writing
@@ -37,13 +41,33 @@ public final class EmbeddedDatabase extends Database {
 		config.setGetGeneratedKeys(false);
 		try {
 			String url = "jdbc:sqlite:" + createPrivately(file.toAbsolutePath()).toUri();
-			writer = new Line(config.createConnection(url));
-			reader = new Line(config.createConnection(url));
+			writer = new Line(connect(config, url));
+			reader = new Line(connect(config, url));
 		}
 		catch (IOException | SQLException ex) {
 			throw new TaskStoreException("Could not open the task store at " + file.toAbsolutePath() + ": " + ex
 					+ ". Set governed.store.path to a file that this process may write. SQLite also needs a temporary directory that is writable and executable",
 					ex);
+		}
+	}
+
+	/**
+	 * Two that switch a new file to WAL together would deadlock, so SQLite turns one away
+	 * at once, whatever its busy timeout.
+	 */
+	private static Connection connect(SQLiteConfig config, String url) throws SQLException {
+		Stopwatch trying = Stopwatch.createStarted();
+		while (true) {
+			try {
+				return config.createConnection(url);
+			}
+			catch (SQLException ex) {
+				if (ex.getErrorCode() != SQLiteErrorCode.SQLITE_BUSY.code
+						|| trying.elapsed().toMillis() > BUSY_TIMEOUT_MILLIS) {
+					throw ex;
+				}
+				Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(10));
+			}
 		}
 	}
 

@@ -6,6 +6,7 @@ import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -54,6 +55,25 @@ class SqliteStoreTests extends TaskStoreContract {
 			assertThat(all(store)).isNotEmpty().hasSize(stored.get());
 			database.write((sql) -> sql.number("pragma max_page_count = 1000"));
 			assertThat(claim(store, "me", Duration.ofMinutes(1))).isNotEmpty();
+		}
+	}
+
+	@Test
+	void instancesCanAllOpenANewFileAtOnce() {
+		for (int i = 0; i < 200; i++) {
+			Path file = directory.resolve(i + ".db");
+			Stream
+				.generate(() -> CompletableFuture.supplyAsync(() -> new EmbeddedDatabase(file),
+						(work) -> new Thread(work).start()))
+				.limit(4)
+				.toList()
+				.forEach((opening) -> {
+					try (EmbeddedDatabase database = opening.join()) {
+						assertThat(database.<List<String>>read(
+								(sql) -> sql.query("pragma journal_mode", List.of(), (row) -> row.getString(1))))
+							.containsExactly("wal");
+					}
+				});
 		}
 	}
 
