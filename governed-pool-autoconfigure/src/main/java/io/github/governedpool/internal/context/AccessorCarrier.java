@@ -3,13 +3,8 @@ package io.github.governedpool.internal.context;
 import io.micrometer.context.ThreadLocalAccessor;
 import org.jspecify.annotations.Nullable;
 
-import static java.util.Objects.requireNonNullElse;
-
 /** Carries a thread-local through its context-propagation accessor. */
 final class AccessorCarrier implements Carrier {
-
-	/** The undo token of a thread that had no value before it was given one. */
-	private static final Object WAS_EMPTY = new Object();
 
 	/** Bounds the unwinding for accessors that never read as empty. */
 	private static final int MAX_LEAKED_SCOPES = 32;
@@ -31,21 +26,20 @@ final class AccessorCarrier implements Carrier {
 		Object previous = accessor.getValue();
 		if (value != null) {
 			accessor.setValue(value);
-			return requireNonNullElse(previous, WAS_EMPTY);
 		}
-		if (previous != null) {
+		else if (previous != null) {
 			accessor.setValue();
 		}
 		return previous;
 	}
 
 	@Override
-	public void exit(@Nullable Object undo) {
-		if (undo != null && undo != WAS_EMPTY) {
+	public void exit(@Nullable Object value, @Nullable Object undo) {
+		if (undo != null) {
 			accessor.restore(undo);
 			return;
 		}
-		if (undo != null) {
+		if (value != null) {
 			accessor.restore();
 		}
 		// Some accessors are stacks, and restore() pops only one of the scopes a task

@@ -17,7 +17,7 @@ public interface Carrier {
 	 */
 	@Nullable Object enter(@Nullable Object value);
 
-	/** Undoes {@link #enter}, and anything that the task left behind. */
-	void exit(@Nullable Object undo);
+	/** Undoes the {@link #enter} of a value, and anything that the task left behind. */
+	void exit(@Nullable Object value, @Nullable Object undo);
 
 }

@@ -42,7 +42,7 @@ public final class LoginCarrier implements Carrier {
 
 	@Override
 
-	public void exit(@Nullable Object undo) {
+	public void exit(@Nullable Object value, @Nullable Object undo) {
 		holder.get().setContext((SecurityContext) requireNonNull(undo));
 	}
 

@@ -30,7 +30,7 @@ public final class SpanCarrier implements Carrier {
 	}
 
 	@Override
-	public void exit(@Nullable Object undo) {
+	public void exit(@Nullable Object value, @Nullable Object undo) {
 		((Tracer.SpanInScope) requireNonNull(undo)).close();
 	}
 

@@ -63,26 +63,30 @@ public final class TaskContext {
 		int entered = 0;
 		try {
 			for (; entered < carriers.length; entered++) {
-				undo = put(undo, entered, carriers[entered].enter((values != null) ? values[entered] : null));
+				undo = put(undo, entered, carriers[entered].enter(at(values, entered)));
 			}
 		}
 		catch (Throwable ex) {
 			exit(undo, entered);
 			throw ex;
 		}
-		@Nullable Object[] tokens = undo;
-		return (tokens != null) ? () -> exit(tokens, carriers.length) : untouched;
+		@Nullable Object @Nullable [] tokens = undo;
+		return (values != null || tokens != null) ? () -> exit(tokens, carriers.length) : untouched;
 	}
 
 	private void exit(@Nullable Object @Nullable [] undo, int entered) {
 		for (int i = entered - 1; i >= 0; i--) {
 			try {
-				carriers[i].exit((undo != null) ? undo[i] : null);
+				carriers[i].exit(at(values, i), at(undo, i));
 			}
 			catch (Throwable ex) {
 				logger.error("Could not restore part of this thread's context after a task", ex);
 			}
 		}
+	}
+
+	private static @Nullable Object at(@Nullable Object @Nullable [] array, int index) {
+		return (array != null) ? array[index] : null;
 	}
 
 	/** Stores into an array that is allocated only once there is something to store. */

@@ -19,7 +19,7 @@ public final class TransmittableCarrier implements Carrier {
 	}
 
 	@Override
-	public void exit(@Nullable Object undo) {
+	public void exit(@Nullable Object value, @Nullable Object undo) {
 		Transmitter.restore(requireNonNull(undo));
 	}
 
