@@ -38,8 +38,8 @@ final class Isolation {
 	}
 
 	void enrol(Lane lane) {
-		if (!lane.enrolled) {
-			lane.enrolled = true;
+		if (lane.seniority == 0) {
+			lane.seniority = lanes.size() + 1;
 			lane.limits = settings.kind(lane.kind.name());
 			lanes.add(lane);
 		}
@@ -51,6 +51,7 @@ final class Isolation {
 	 */
 	void arrived(Lane lane) {
 		enrol(lane);
+		lane.lanesAtLatest = lanes.size();
 		if (lane.traffic.arrived()) {
 			plan();
 		}
@@ -102,6 +103,24 @@ final class Isolation {
 			keptForOthers += Math.max(0, due - other.holding());
 		}
 		return !anyShort || free - 1 >= keptForOthers;
+	}
+
+	/**
+	 * Covers a restart during an outage, when there has been no time to learn a reserve.
+	 * While a kind whose tasks do end is arriving beside them and being measured, kinds
+	 * that have never ended a task get half of the pool between them.
+	 */
+	boolean isOnProbation(Lane lane) {
+		if (lane.proven || lane.holding() == 0 || !settings.isolation()) {
+			return false;
+		}
+		int heldByUnproven = 0;
+		boolean rival = false;
+		for (Lane other : lanes) {
+			heldByUnproven += other.proven ? 0 : other.holding();
+			rival |= other.proven && other.lanesAtLatest >= lane.seniority && other.traffic.isBeingMeasured();
+		}
+		return rival && 2 * heldByUnproven >= settings.maxSize();
 	}
 
 	/** Returns how many of this many free places in the queue a kind may have. */

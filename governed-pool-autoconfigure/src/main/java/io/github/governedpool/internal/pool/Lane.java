@@ -35,8 +35,17 @@ final class Lane {
 	/** Workers that are running the callbacks of its futures. */
 	int finishing;
 
-	/** Whether the scheduler knows this lane. */
-	boolean enrolled;
+	/** Whether any of its tasks has ever ended on a worker. */
+	boolean proven;
+
+	/**
+	 * Its place among the lanes in the order in which they were first used, from 1; or 0
+	 * until then.
+	 */
+	int seniority;
+
+	/** How many lanes had been used at its latest submission. */
+	int lanesAtLatest;
 
 	Lane(Kind kind) {
 		this.kind = kind;
@@ -67,7 +76,7 @@ final class Lane {
 	 * reserve keeps others off, but does not let it push in.
 	 */
 	boolean isUnproven() {
-		return reserve.provisional() && kind.runs().totalNanos() == 0;
+		return reserve.provisional() && !proven;
 	}
 
 	/** Returns the task that would start next. */

@@ -159,8 +159,13 @@ final class Scheduler {
 		return task.kind.lane.running < task.kind.lane.reserve.share();
 	}
 
+	/**
+	 * Probation rests on little evidence, so it lapses well before it could cost a task
+	 * its place.
+	 */
 	private boolean mayStart(Lane lane) {
-		return isolation.mayStart(lane, settings.maxSize() - slots - finishing);
+		return isolation.mayStart(lane, settings.maxSize() - slots - finishing)
+				&& (backlog.size() >= settings.queueCapacity() / 2 || !isolation.isOnProbation(lane));
 	}
 
 	/** Whether a thread is free, or the growth order allows another. */
@@ -255,6 +260,7 @@ final class Scheduler {
 	/** Ends a task that ran on a worker, and frees its slot and its key. */
 	void end(Task task, long now) {
 		task.kind.runs().record(now - task.since);
+		task.kind.lane.proven = true;
 		task.kind.end(task, task.outcome());
 		backlog.passKeyOn(task);
 		slots--;

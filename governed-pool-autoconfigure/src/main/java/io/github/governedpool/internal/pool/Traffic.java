@@ -18,6 +18,9 @@ final class Traffic {
 
 	private static final double LAPSE_SECONDS = 3;
 
+	/** Traffic that has earned nothing yet is over after a pause this long. */
+	private static final double PAUSE_SECONDS = 0.25;
+
 	/** The most that one tick or one batch may move an average. */
 	private static final double MAX_WEIGHT = 0.4;
 
@@ -113,6 +116,12 @@ final class Traffic {
 		}
 		runsSeen = runs;
 		runNanosSeen = runNanos;
+	}
+
+	/** Whether tasks are arriving, but too few have yet to earn a reserve. */
+	boolean isBeingMeasured() {
+		return (arrivals > 0 || quietSeconds < PAUSE_SECONDS)
+				&& (stage() != Reserves.Stage.STEADY || Double.isNaN(normalSeconds));
 	}
 
 	Reserves.Stage stage() {

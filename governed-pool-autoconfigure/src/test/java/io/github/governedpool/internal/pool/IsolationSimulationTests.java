@@ -14,6 +14,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -56,13 +57,31 @@ class IsolationSimulationTests {
 		Mix mix = new Mix(seed);
 		Simulation simulation = mix.simulate(true, (kind, time) -> 1, (kind, time) -> true).runUntil(31);
 		// Until some tasks end, no policy can tell which kind is stalled.
-		Mix plain = new Mix(seed);
-		assertThat(simulation.result(mix.healthy(), 0, 15).served())
-			.isGreaterThan(2 * plain.simulate(false, (kind, time) -> 1, (kind, time) -> true)
-				.runUntil(31)
-				.result(plain.healthy(), 0, 15)
-				.served());
+		assertThat(simulation.result(mix.healthy(), 0, 15).servedFraction()).isGreaterThan(0.85);
 		assertThat(simulation.result(mix.healthy(), 15, 30).servedFraction()).isGreaterThanOrEqualTo(0.999);
+	}
+
+	@ParameterizedTest
+	@ValueSource(longs = { 0, 1, 2 })
+	void aPoolOfDefaultSizeThatRestartsDuringAnOutageKeepsThreadsForTheHealthyKind(long seed) {
+		Simulation simulation = new Simulation(PoolSettings.named("p").build());
+		Kind healthy = simulation.add(seed, (time) -> 70, (time) -> 0.01);
+		simulation.add(seed + 9, (time) -> 30, (time) -> STALL);
+		assertThat(simulation.runUntil(16).result(List.of(healthy), 0, 15).p99Wait()).isLessThan(0.1);
+	}
+
+	@ParameterizedTest
+	@CsvSource({ "1000, 4", "0, 8" })
+	void probationCostsANewKindAMomentAtMostAndNeverItsPlace(int capacity, int atOnce) {
+		Simulation simulation = new Simulation(PoolSettings.named("p").queueCapacity(capacity).build());
+		Kind slow = new Kind("slow");
+		simulation.submit(slow, (start) -> STALL);
+		simulation.submit(new Kind("quick"), (start) -> 0.001);
+		simulation.runUntil(0.01);
+		IntStream.range(0, 7).forEach((i) -> simulation.submit(slow, (start) -> STALL));
+		assertThat(slow.running()).isEqualTo(atOnce);
+		simulation.runUntil(0.5);
+		assertThat(slow.running()).isEqualTo(8);
 	}
 
 	@ParameterizedTest
