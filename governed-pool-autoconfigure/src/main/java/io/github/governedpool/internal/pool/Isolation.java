@@ -67,8 +67,9 @@ final class Isolation {
 	}
 
 	private void plan() {
-		List<Reserves.Reserve> reserves = Reserves.plan(lanes.stream().map(this::demand).toList(), settings.maxSize(),
-				settings.queueCapacity());
+		boolean anyStalled = lanes.stream().anyMatch((lane) -> lane.running > 0 && lane.traffic.isStalled());
+		List<Reserves.Reserve> reserves = Reserves.plan(lanes.stream().map((lane) -> demand(lane, anyStalled)).toList(),
+				settings.maxSize(), settings.queueCapacity());
 		for (int i = 0; i < lanes.size(); i++) {
 			lanes.get(i).reserve = reserves.get(i);
 		}
@@ -76,11 +77,15 @@ final class Isolation {
 		reservedQueue = reserves.stream().mapToInt(Reserves.Reserve::queue).sum();
 	}
 
-	private Reserves.Demand demand(Lane lane) {
+	/**
+	 * A stalled kind does not give back the threads that it gets, so beside one, a
+	 * reserve must not follow its traffic into a lull.
+	 */
+	private Reserves.Demand demand(Lane lane, boolean anyStalled) {
+		double rate = (anyStalled && !lane.traffic.isStalled()) ? lane.traffic.peakRate() : lane.traffic.rate();
 		Reserves.Stage stage = (settings.isolation() && !lane.limits.paused()) ? lane.traffic.stage()
 				: Reserves.Stage.QUIET;
-		return new Reserves.Demand(stage, lane.traffic.rate(), lane.traffic.normalSeconds(),
-				lane.limits.maxConcurrency());
+		return new Reserves.Demand(stage, rate, lane.traffic.normalSeconds(), lane.limits.maxConcurrency());
 	}
 
 	/** Whether a kind may have one of this many free slots. */

@@ -21,6 +21,9 @@ final class Traffic {
 	/** Traffic that has earned nothing yet is over after a pause this long. */
 	private static final double PAUSE_SECONDS = 0.25;
 
+	/** How slowly a peak of the rate is forgotten. */
+	private static final double PEAK_SECONDS = 30;
+
 	/** The most that one tick or one batch may move an average. */
 	private static final double MAX_WEIGHT = 0.4;
 
@@ -52,6 +55,8 @@ final class Traffic {
 	private double quietSeconds;
 
 	private double rate;
+
+	private double peakRate;
 
 	private long runsSeen;
 
@@ -88,6 +93,7 @@ final class Traffic {
 			ticksSinceQuiet = 0;
 			busyTicks = 0;
 			rate = 0;
+			peakRate = 0;
 			return;
 		}
 		// Traffic began somewhere within the first tick, so the second replaces it.
@@ -95,6 +101,7 @@ final class Traffic {
 		double evidence = Math.max(arrivals, rate * seconds) / 100;
 		rate += (arrivals / seconds - rate)
 				* Math.max(young, Math.min(MAX_WEIGHT, Math.max(evidence, seconds / LAPSE_SECONDS)));
+		peakRate = Math.max(rate, peakRate * (1 - seconds / PEAK_SECONDS));
 		busyTicks = Math.min(SUSTAINED_TICKS, busyTicks + Integer.signum(arrivals));
 		arrivals = 0;
 	}
@@ -146,6 +153,11 @@ final class Traffic {
 	/** Returns arrivals per second. */
 	double rate() {
 		return rate;
+	}
+
+	/** Returns the highest that has been of late. */
+	double peakRate() {
+		return peakRate;
 	}
 
 	/** Returns the healthy run time, or NaN if too few tasks have finished. */

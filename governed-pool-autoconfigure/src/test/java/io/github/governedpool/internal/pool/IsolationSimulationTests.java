@@ -42,6 +42,15 @@ class IsolationSimulationTests {
 			.matches((after) -> after.servedFraction() == 1 && after.p99Wait() < mix.longestRun());
 	}
 
+	@ParameterizedTest
+	@ValueSource(doubles = { 0.05, 0.3, 2 })
+	void aLullInHealthyTrafficDoesNotHandItsThreadsToAStalledKind(double lull) {
+		Simulation simulation = new Simulation(PoolSettings.named("p").coreSize(160).maxSize(160).build());
+		Kind healthy = simulation.add(1, (time) -> (time >= 6 && time < 6 + lull) ? 0 : 3500, (time) -> 0.01);
+		simulation.add(2, (time) -> 1500, (time) -> (time < 4) ? 0.05 : STALL);
+		assertThat(simulation.runUntil(14).result(List.of(healthy), 4, 13).p99Wait()).isLessThan(0.002);
+	}
+
 	@Test
 	void withoutIsolationTheSameStallStarvesThem() {
 		Mix mix = new Mix(1);
