@@ -67,9 +67,8 @@ final class Isolation {
 	}
 
 	private void plan() {
-		boolean anyStalled = lanes.stream().anyMatch((lane) -> lane.running > 0 && lane.traffic.isStalled());
-		List<Reserves.Reserve> reserves = Reserves.plan(lanes.stream().map((lane) -> demand(lane, anyStalled)).toList(),
-				settings.maxSize(), settings.queueCapacity());
+		List<Reserves.Reserve> reserves = Reserves.plan(lanes.stream().map(this::demand).toList(), settings.maxSize(),
+				settings.queueCapacity());
 		for (int i = 0; i < lanes.size(); i++) {
 			lanes.get(i).reserve = reserves.get(i);
 		}
@@ -77,15 +76,11 @@ final class Isolation {
 		reservedQueue = reserves.stream().mapToInt(Reserves.Reserve::queue).sum();
 	}
 
-	/**
-	 * A stalled kind does not give back the threads that it gets, so beside one, a
-	 * reserve must not follow its traffic into a lull.
-	 */
-	private Reserves.Demand demand(Lane lane, boolean anyStalled) {
-		double rate = (anyStalled && !lane.traffic.isStalled()) ? lane.traffic.peakRate() : lane.traffic.rate();
+	private Reserves.Demand demand(Lane lane) {
 		Reserves.Stage stage = (settings.isolation() && !lane.limits.paused()) ? lane.traffic.stage()
 				: Reserves.Stage.QUIET;
-		return new Reserves.Demand(stage, rate, lane.traffic.normalSeconds(), lane.limits.maxConcurrency());
+		return new Reserves.Demand(stage, lane.traffic.rate(), lane.traffic.peakRate(), lane.traffic.normalSeconds(),
+				lane.limits.maxConcurrency());
 	}
 
 	/** Whether a kind may have one of this many free slots. */

@@ -47,8 +47,7 @@ final class Reserves {
 		double[] loads = demands.stream().mapToDouble((demand) -> demand.load(threads)).toArray();
 		double[] given = smallestFirst(loads, budget);
 		double[] headroom = IntStream.range(0, loads.length)
-			.mapToDouble((i) -> (loads[i] > 0)
-					? Math.min(headroom(loads[i], steady), demands.get(i).maxConcurrency() - loads[i]) : 0)
+			.mapToDouble((i) -> (loads[i] > 0) ? headroom(demands.get(i), loads[i], steady) : 0)
 			.toArray();
 		double unclaimed = (threads > 1) ? threads - sum(given) : 0;
 		double spare = unclaimed - Math.min(unclaimed / 2, Math.max(LEFT_FREE, threads - budget));
@@ -69,8 +68,14 @@ final class Reserves {
 		return reserves;
 	}
 
-	private static double headroom(double load, long kinds) {
-		return 0.1 * load + 3 * Math.sqrt(load) + 1 / Math.sqrt((double) kinds);
+	/**
+	 * Reaches above the kind's recent peak, because a stall may begin in a lull, and the
+	 * threads that it takes then do not come back.
+	 */
+	private static double headroom(Demand demand, double load, long kinds) {
+		double peak = load + (demand.peakRate() - demand.rate()) * demand.runSeconds();
+		return Math.min(1.1 * peak + 3 * Math.sqrt(peak) + 1 / Math.sqrt((double) kinds), demand.maxConcurrency())
+				- load;
 	}
 
 	/**
@@ -123,9 +128,10 @@ final class Reserves {
 	 * One kind's traffic.
 	 *
 	 * @param rate arrivals per second
+	 * @param peakRate the highest that has been of late
 	 * @param runSeconds its healthy run time, or NaN if that is not known
 	 */
-	record Demand(Stage stage, double rate, double runSeconds, int maxConcurrency) {
+	record Demand(Stage stage, double rate, double peakRate, double runSeconds, int maxConcurrency) {
 
 		/**
 		 * Returns the threads that it needs. A slow kind that even the whole pool could

@@ -1,5 +1,9 @@
 package io.github.governedpool.internal.pool;
 
+import java.util.Queue;
+
+import com.google.common.collect.EvictingQueue;
+
 /**
  * Learns one kind's rate of arrival and its healthy run time. Guarded by the pool's lock.
  * <p>
@@ -21,9 +25,6 @@ final class Traffic {
 	/** Traffic that has earned nothing yet is over after a pause this long. */
 	private static final double PAUSE_SECONDS = 0.25;
 
-	/** How slowly a peak of the rate is forgotten. */
-	private static final double PEAK_SECONDS = 30;
-
 	/** The most that one tick or one batch may move an average. */
 	private static final double MAX_WEIGHT = 0.4;
 
@@ -44,6 +45,9 @@ final class Traffic {
 	 */
 	private static final double NOISE_SECONDS = 0.005;
 
+	/** The rate at each tick, as far back as a reserve outlasts its traffic. */
+	private final Queue<Double> recentRates = EvictingQueue.create((int) (LAPSE_SECONDS * 1e9 / Sweeper.TICK_NANOS));
+
 	private int arrivals;
 
 	private long arrivalsSinceQuiet;
@@ -55,8 +59,6 @@ final class Traffic {
 	private double quietSeconds;
 
 	private double rate;
-
-	private double peakRate;
 
 	private long runsSeen;
 
@@ -93,7 +95,7 @@ final class Traffic {
 			ticksSinceQuiet = 0;
 			busyTicks = 0;
 			rate = 0;
-			peakRate = 0;
+			recentRates.clear();
 			return;
 		}
 		// Traffic began somewhere within the first tick, so the second replaces it.
@@ -101,7 +103,9 @@ final class Traffic {
 		double evidence = Math.max(arrivals, rate * seconds) / 100;
 		rate += (arrivals / seconds - rate)
 				* Math.max(young, Math.min(MAX_WEIGHT, Math.max(evidence, seconds / LAPSE_SECONDS)));
-		peakRate = Math.max(rate, peakRate * (1 - seconds / PEAK_SECONDS));
+		if (ticksSinceQuiet >= SUSTAINED_TICKS) {
+			recentRates.add(rate);
+		}
 		busyTicks = Math.min(SUSTAINED_TICKS, busyTicks + Integer.signum(arrivals));
 		arrivals = 0;
 	}
@@ -155,9 +159,9 @@ final class Traffic {
 		return rate;
 	}
 
-	/** Returns the highest that has been of late. */
+	/** Returns the highest that the rate has been in the last few seconds. */
 	double peakRate() {
-		return peakRate;
+		return recentRates.stream().reduce(rate, Math::max);
 	}
 
 	/** Returns the healthy run time, or NaN if too few tasks have finished. */

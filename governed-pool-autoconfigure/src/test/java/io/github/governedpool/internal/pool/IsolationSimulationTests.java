@@ -51,6 +51,16 @@ class IsolationSimulationTests {
 		assertThat(simulation.runUntil(14).result(List.of(healthy), 4, 13).p99Wait()).isLessThan(0.002);
 	}
 
+	@ParameterizedTest
+	@ValueSource(doubles = { 6, 6.3, 6.6, 6.8 })
+	void trafficThatComesInWavesIsServedWheneverAStallBegins(double onset) {
+		Simulation simulation = new Simulation(PoolSettings.named("p").coreSize(160).maxSize(160).build());
+		Kind waves = simulation.add(1, (time) -> (time % 1 < 0.5) ? 3500 : 0, (time) -> 0.01);
+		simulation.add(2, (time) -> 1500, (time) -> (time < onset) ? 0.05 : STALL);
+		assertThat(simulation.runUntil(21).result(List.of(waves), 6, 20).servedFraction())
+			.isGreaterThanOrEqualTo(0.999);
+	}
+
 	@Test
 	void withoutIsolationTheSameStallStarvesThem() {
 		Mix mix = new Mix(1);
@@ -135,6 +145,16 @@ class IsolationSimulationTests {
 		assertThat(steady.lane.reservedThreads()).isBetween(3.0, 5.5);
 		IntStream.range(0, 5).forEach((i) -> simulation.submit(handful, (start) -> 0.5));
 		assertThat(handful.running()).isEqualTo(5);
+	}
+
+	@Test
+	void aPeakIsForgottenWithinSeconds() {
+		Simulation simulation = new Simulation(PoolSettings.named("p").coreSize(100).maxSize(100).build());
+		Kind kind = simulation.add(1, (time) -> (time >= 3 && time < 4) ? 3000 : 100, (time) -> 0.02);
+		simulation.runUntil(6);
+		assertThat(kind.lane.reservedThreads()).isGreaterThan(60);
+		simulation.runUntil(9);
+		assertThat(kind.lane.reservedThreads()).isLessThan(15);
 	}
 
 	@Test
