@@ -103,7 +103,7 @@ public final class OverheadBenchmark {
 			.param("load", load.name())
 			.param("workers", shape.split(":")[1])
 			.threads(Integer.parseInt(shape.split(":")[0]))
-			.forks(Integer.getInteger("forks", 1))
+			.forks(Integer.getInteger("forks", 3))
 			.jvmArgs("-Xms1g", "-Xmx1g")
 			.warmupIterations(5)
 			.warmupTime(TimeValue.seconds(1))
