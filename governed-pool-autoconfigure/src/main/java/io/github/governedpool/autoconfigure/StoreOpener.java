@@ -7,6 +7,7 @@ import java.util.Optional;
 import javax.sql.DataSource;
 
 import com.google.common.base.Ascii;
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.github.governedpool.autoconfigure.settings.GovernedProperties;
 import io.github.governedpool.autoconfigure.settings.InvalidSettingsException;
 import io.github.governedpool.autoconfigure.settings.Settings;
@@ -29,8 +30,7 @@ import org.springframework.util.StringUtils;
 import static java.util.Objects.requireNonNull;
 
 /**
- * Chooses the store and opens it, when a replayable task first needs one. This object's
- * monitor guards {@link #opened}.
+ * Chooses the store and opens it, when a replayable task first needs one.
  */
 final class StoreOpener implements AutoCloseable {
 
@@ -46,6 +46,7 @@ final class StoreOpener implements AutoCloseable {
 
 	private final String application;
 
+	@GuardedBy("this")
 	private @Nullable JdbcTaskStore opened;
 
 	StoreOpener(BeanFactory beans, Environment environment, Settings settings) {

@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.github.governedpool.store.TaskStore;
 
 /**
@@ -19,8 +20,10 @@ final class ClaimCursors {
 
 	private static final long LIFE_NANOS = TimeUnit.SECONDS.toNanos(1);
 
+	@GuardedBy("this")
 	private final Map<List<String>, Long> positions = new HashMap<>();
 
+	@GuardedBy("this")
 	private long droppedAt = System.nanoTime();
 
 	synchronized long start(TaskStore.Claim claim) {

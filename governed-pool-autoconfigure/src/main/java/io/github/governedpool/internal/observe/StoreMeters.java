@@ -7,6 +7,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.ToLongFunction;
 
 import com.google.common.base.CaseFormat;
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.github.governedpool.internal.replay.Census;
 import io.github.governedpool.internal.replay.Replay;
 import io.github.governedpool.store.TaskStore;
@@ -24,7 +25,8 @@ public final class StoreMeters implements MeterBinder {
 
 	private final Replay replay;
 
-	/** Guarded by this object's monitor. */
+	@GuardedBy("this")
+
 	private final List<MeterRegistry> unbound = new ArrayList<>();
 
 	public StoreMeters(Replay replay) {

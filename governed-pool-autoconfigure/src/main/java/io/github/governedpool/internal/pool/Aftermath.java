@@ -4,6 +4,7 @@ import java.util.ArrayDeque;
 import java.util.Queue;
 import java.util.concurrent.ThreadFactory;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -11,7 +12,7 @@ import org.slf4j.LoggerFactory;
 /**
  * Helper threads for the user's code that follows from a decision made with no submitter
  * at hand: a fallback, a handler, a future's callbacks. Threads exist only while there is
- * work. This object's monitor guards its fields.
+ * work.
  * <p>
  * Its queue is bounded because a pool admits no more of a kind that has too many tasks
  * here.
@@ -24,12 +25,15 @@ final class Aftermath {
 
 	private static final int MAX_THREADS = 256;
 
+	@GuardedBy("this")
 	private final Queue<Runnable> queue = new ArrayDeque<>();
 
 	private final ThreadFactory threads;
 
+	@GuardedBy("this")
 	private int helpers;
 
+	@GuardedBy("this")
 	private boolean progressed;
 
 	private volatile int pending;
@@ -66,6 +70,7 @@ final class Aftermath {
 		progressed = false;
 	}
 
+	@GuardedBy("this")
 	private void staff(int limit) {
 		if (helpers < Math.min(pending, limit)) {
 			try {

@@ -6,6 +6,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Supplier;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.github.governedpool.Bulkhead;
 import org.jspecify.annotations.Nullable;
 
@@ -27,6 +28,7 @@ public final class SemaphoreBulkhead implements Bulkhead {
 
 	private final LongAdder rejected = new LongAdder();
 
+	@GuardedBy("this")
 	private int maxConcurrency;
 
 	private volatile Duration maxWait;
