@@ -73,6 +73,9 @@ public final class Pool {
 			if (refusal != null && refusal.action() == Action.CALLER_RUNS) {
 				state.runningOnCallers++;
 			}
+			if (task.isQueued() && state.workers.size() < settings().maxSize()) {
+				state.workers.noteChild(task);
+			}
 			state.advance();
 		}
 		finally {

@@ -12,8 +12,9 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 /**
- * What the watchdog does for one pool: expires queued tasks, times out running ones, and
- * lets isolation learn. Whatever follows in the user's code is left to helpers.
+ * What the watchdog does for one pool: expires queued tasks, times out running ones,
+ * finds threads for tasks that workers wait for, and lets isolation learn. Whatever
+ * follows in the user's code is left to helpers.
  */
 final class Sweeper {
 
@@ -44,6 +45,9 @@ final class Sweeper {
 					.forEach(this::timeOut);
 			}
 			if (now - tickedAt >= TICK_NANOS) {
+				if (pool.scheduler.queued() > 0 && pool.workers.size() < pool.settings.maxSize()) {
+					pool.workers.awaitedChildren().forEach(pool.scheduler::hurry);
+				}
 				pool.scheduler.isolation().tick((now - tickedAt) / 1e9);
 				pool.rejections.tick();
 				tickedAt = now;

@@ -117,6 +117,11 @@ final class Task implements Runnable {
 		return (work instanceof GovernedTask<?, ?> governed) ? governed.parts().body() : work;
 	}
 
+	/** Whether it waits for a slot or its key, and not for a commit. */
+	boolean isQueued() {
+		return state == State.QUEUED || state == State.BLOCKED;
+	}
+
 	boolean arrivedBefore(Task other) {
 		return arrival - other.arrival < 0;
 	}

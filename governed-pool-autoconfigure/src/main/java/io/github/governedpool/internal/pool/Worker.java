@@ -1,9 +1,13 @@
 package io.github.governedpool.internal.pool;
 
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Condition;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 import org.jspecify.annotations.Nullable;
@@ -15,6 +19,10 @@ final class Worker {
 
 	private static final long BRISK_NANOS = 3_000;
 
+	/** What a thread parks on while it waits for other tasks' results. */
+	private static final Pattern AWAITING_RESULTS = Pattern
+		.compile("java\\.util\\.concurrent\\.(CompletableFuture|FutureTask|CountDownLatch).*");
+
 	final Thread thread;
 
 	final Condition wakeUp;
@@ -24,6 +32,9 @@ final class Worker {
 	private final Scheduler scheduler;
 
 	private final Consumer<Task> completeFuture = this::completeFuture;
+
+	/** Tasks that the current one has submitted to this pool, and which had to queue. */
+	private final List<Task> children = new ArrayList<>();
 
 	/** The task being run, or whose future's callbacks are. */
 	@Nullable Task task;
@@ -43,6 +54,23 @@ final class Worker {
 	/** Returns the task whose body is running. */
 	Stream<Task> running() {
 		return (task != null && task.state == Task.State.RUNNING) ? Stream.of(task) : Stream.empty();
+	}
+
+	void adopt(Task child) {
+		if (children.size() < pool.settings.maxSize()) {
+			children.add(child);
+		}
+	}
+
+	/**
+	 * The pool's own futures say when they are waited for. A wait on any other can only
+	 * be seen from outside.
+	 */
+	Stream<Task> awaitedChild() {
+		children.removeIf((child) -> !child.isQueued());
+		Object blocker = children.isEmpty() ? null : LockSupport.getBlocker(thread);
+		return (blocker != null && AWAITING_RESULTS.matcher(blocker.getClass().getName()).matches())
+				? Stream.of(children.get(0)) : Stream.empty();
 	}
 
 	private void work() {
@@ -119,6 +147,9 @@ final class Worker {
 			scheduler.endFinishing(task);
 		}
 		task = null;
+		if (!children.isEmpty()) {
+			children.clear();
+		}
 		return true;
 	}
 

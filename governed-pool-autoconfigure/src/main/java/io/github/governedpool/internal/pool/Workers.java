@@ -64,6 +64,19 @@ final class Workers implements Crew {
 		return all.get(Thread.currentThread());
 	}
 
+	/** Notes a task that had to queue, if one of these workers is submitting it. */
+	void noteChild(Task task) {
+		Worker parent = current();
+		if (parent != null) {
+			parent.adopt(task);
+		}
+	}
+
+	/** Returns a queued task for each worker that seems to be waiting for one. */
+	List<Task> awaitedChildren() {
+		return all.values().stream().flatMap(Worker::awaitedChild).toList();
+	}
+
 	@Override
 	public boolean start() {
 		Worker worker;

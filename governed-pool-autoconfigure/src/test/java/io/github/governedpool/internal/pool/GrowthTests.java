@@ -186,6 +186,22 @@ class GrowthTests {
 	}
 
 	@Test
+	void soDoParentsThatWaitOnFuturesWhichAreNotThePools() {
+		GovernedExecutor pool = pools.create(5, 10, 100);
+		List<CompletableFuture<Void>> parents = IntStream.range(0, 5).mapToObj((i) -> CompletableFuture.runAsync(() -> {
+			gate.run();
+			CompletableFuture
+				.allOf(CompletableFuture.runAsync(Thread::yield, pool), pool.submitCompletable(Thread::yield))
+				.join();
+		}, pool)).toList();
+		gate.awaitEntered(5);
+		gate.open();
+		try (Watchdog watchdog = new Watchdog(List.of(pools.of(pool)), pools.threads)) {
+			await().until(() -> parents.stream().allMatch(CompletableFuture::isDone));
+		}
+	}
+
+	@Test
 	void whenNoThreadCanBeStartedTheTaskIsRejectedAndNoSlotIsLost() {
 		GovernedExecutor pool = pools.create(2, 2, 1);
 		pools.threadsAvailable.set(false);
