@@ -81,7 +81,7 @@ class ReplayDeclarationTests extends ReplayFixture {
 		bare().withBean(ReplayableTask.class, () -> ship).run((context) -> {
 			Executor pool = Apps.pool(context, "mail");
 			assertThatThrownBy(() -> pool.execute(ship.with(new Parcel(List.of(new FragileItem()), null, Set.of()))))
-				.hasMessageContaining("would be read back changed");
+				.hasMessageContaining("without some of its fields");
 			assertThatThrownBy(() -> pool.execute(ship.with(new Parcel(List.of(), new Unlisted(), Set.of()))))
 				.hasMessageContaining("could not be read back");
 			assertThat(stored(context)).isEmpty();

@@ -3,7 +3,6 @@ package io.github.governedpool.internal.replay;
 import java.io.IOException;
 import java.lang.reflect.Type;
 import java.time.Instant;
-import java.util.Arrays;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.ThreadLocalRandom;
@@ -19,6 +18,8 @@ import io.github.governedpool.internal.pool.ReportedFailure;
 import io.github.governedpool.store.StoredTask;
 import io.github.governedpool.store.TaskStoreException;
 import org.jspecify.annotations.Nullable;
+
+import org.springframework.util.StringUtils;
 
 import static com.google.common.base.Preconditions.checkArgument;
 import static java.util.Objects.requireNonNull;
@@ -49,7 +50,7 @@ public final class Rows {
 	StoredTask encode(Declaration declaration, String pool, @Nullable Object[] arguments) {
 		for (int i = 0; i < arguments.length; i++) {
 			checkArgument(!TypeCheck.wouldBeSliced(arguments[i], declaration.parameters().get(i)),
-					"An argument of '%s' is of a subclass of %s, and would be read back without its own fields",
+					"An argument of '%s' is declared as %s, and an object of a subclass would be read back without its own fields. Pass an id in place of an entity",
 					declaration.name(), declaration.parameters().get(i));
 		}
 		StoredTask row;
@@ -69,13 +70,15 @@ public final class Rows {
 					+ " bytes, and governed.store.max-payload allows " + maxPayload
 					+ ". Pass an id in place of the data, or raise the limit");
 		}
-		checkReadsBack(declaration, row.arguments());
+		if (row.arguments().contains("{")) {
+			checkReadsBack(declaration, row.arguments());
+		}
 		return row;
 	}
 
 	/**
-	 * Types are checked at start-up, but values can still be of a subclass that has more
-	 * fields or no known name.
+	 * Types are checked at start-up, but an object deep in an argument can still be of a
+	 * subclass that has more fields or no known name.
 	 */
 	private void checkReadsBack(Declaration declaration, String written) {
 		String again;
@@ -87,12 +90,17 @@ public final class Rows {
 			throw new IllegalArgumentException("The arguments of '" + declaration.name()
 					+ "' could not be read back from JSON (" + ex.getClass().getSimpleName() + ")");
 		}
-		// A set may come back in another order.
-		checkArgument(
-				again.equals(written)
-						|| Arrays.equals(again.chars().sorted().toArray(), written.chars().sorted().toArray()),
-				"The arguments of '%s' would be read back changed. Look for an entity, an object of a subclass or a read-only property within them",
+		checkArgument(countFields(again) == countFields(written),
+				"An object within the arguments of '%s' would be read back without some of its fields. Look for an entity, or an object of a subclass",
 				declaration.name());
+	}
+
+	/**
+	 * Values are not compared, since a set may come back in another order, and a number
+	 * in another form.
+	 */
+	private static int countFields(String json) {
+		return StringUtils.countOccurrencesOf(json, "\":");
 	}
 
 	/**

@@ -6,12 +6,16 @@ import java.lang.reflect.Modifier;
 import java.lang.reflect.Type;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import com.fasterxml.jackson.annotation.JsonValue;
 import org.jspecify.annotations.Nullable;
@@ -39,17 +43,34 @@ final class TypeCheck {
 	}
 
 	/**
-	 * Whether a value is of a subclass that would be read back as the declared class,
-	 * without its own fields.
+	 * Whether a value, or an element of it, is of a subclass. Jackson would write that as
+	 * the declared class, without its own fields.
 	 */
 	static boolean wouldBeSliced(@Nullable Object value, Type declared) {
-		if (value == null || value.getClass() == declared) {
-			return false;
+		return wouldBeSliced(value, ResolvableType.forType(declared));
+	}
+
+	private static boolean wouldBeSliced(@Nullable Object value, ResolvableType declared) {
+		if (value instanceof Object[] array) {
+			return anyWouldBeSliced(Stream.of(array), declared.getComponentType());
 		}
-		Class<?> raw = ResolvableType.forType(declared).toClass();
-		return value.getClass() != raw && !Modifier.isAbstract(raw.getModifiers()) && !raw.isEnum()
+		if (value instanceof Collection<?> elements) {
+			return anyWouldBeSliced(elements.stream(), declared.as(Iterable.class).getGeneric());
+		}
+		if (value instanceof Map<?, ?> entries) {
+			return anyWouldBeSliced(entries.values().stream(), declared.asMap().getGeneric(1));
+		}
+		if (value instanceof Optional<?> optional) {
+			return anyWouldBeSliced(optional.stream(), declared.getGeneric());
+		}
+		Class<?> raw = declared.toClass();
+		return value != null && value.getClass() != raw && !Modifier.isAbstract(raw.getModifiers()) && !raw.isEnum()
 				&& !raw.getName().startsWith("java.")
 				&& AnnotationUtils.findAnnotation(raw, JsonTypeInfo.class) == null;
+	}
+
+	private static boolean anyWouldBeSliced(Stream<?> values, ResolvableType declared) {
+		return values.anyMatch((value) -> wouldBeSliced(value, declared));
 	}
 
 	private Optional<String> check(ResolvableType type) {
@@ -69,7 +90,17 @@ final class TypeCheck {
 				|| (probe == Json.Probe.SINGLE_VALUE && !isWrittenAsOneValue(raw))) {
 			return Optional.of("Jackson has no way to make a " + type);
 		}
+		if (hasReadOnlyField(raw)) {
+			return Optional.of(raw.getSimpleName() + " has a READ_ONLY property, which would arrive empty");
+		}
 		return parts(type, probe).map(this::check).flatMap(Optional::stream).findFirst();
+	}
+
+	private static boolean hasReadOnlyField(Class<?> type) {
+		return Stream.<Class<?>>iterate(type, Objects::nonNull, Class::getSuperclass)
+			.flatMap((each) -> Stream.of(each.getDeclaredFields()))
+			.flatMap((field) -> Stream.ofNullable(field.getAnnotation(JsonProperty.class)))
+			.anyMatch((property) -> property.access() == JsonProperty.Access.READ_ONLY);
 	}
 
 	private static boolean isWrittenAsOneValue(Class<?> type) {

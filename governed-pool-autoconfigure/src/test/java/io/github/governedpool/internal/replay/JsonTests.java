@@ -86,13 +86,20 @@ class JsonTests {
 	void aSubclassThatWouldLoseItsFieldsIsFound() {
 		assertThat(TypeCheck.wouldBeSliced(new Bean() {
 		}, Bean.class)).isTrue();
+		Type nested = new TypeToken<Map<String, List<Optional<Bean>>>>() {
+		}.getType();
+		assertThat(TypeCheck.wouldBeSliced(Map.of("k", List.of(Optional.of(new Bean() {
+		}))), nested)).isTrue();
+		assertThat(TypeCheck.wouldBeSliced(Map.of("k", List.of(Optional.of(new Bean()))), nested)).isFalse();
+		assertThat(TypeCheck.wouldBeSliced(new Bean[] { null, new Bean() {
+		} }, Bean[].class)).isTrue();
 		assertThat(Map.<Object, Type>of(new Bean(), Bean.class, 1L, long.class, List.of(), List.class))
 			.noneSatisfy((value, type) -> assertThat(TypeCheck.wouldBeSliced(value, type)).isTrue());
 	}
 
 	static Stream<Type> unreadable() {
 		return Stream.of(Object.class, Runnable.class, InputStream.class, Thread.class, NoCreator.class,
-				HoldsAnInterface.class, Validates.class, java.sql.Timestamp.class, Box.class,
+				HoldsAnInterface.class, Validates.class, Response.class, java.sql.Timestamp.class, Box.class,
 				new TypeToken<Map<String, Object>>() {
 				}.getType(), new TypeToken<List<Box<Runnable>>>() {
 				}.getType());
@@ -137,6 +144,9 @@ class JsonTests {
 			this.code = code;
 		}
 
+	}
+
+	record Response(@JsonProperty(access = JsonProperty.Access.READ_ONLY) long id) {
 	}
 
 	record HoldsAnInterface(List<Runnable> work) {
