@@ -81,10 +81,12 @@ public final class PoolRegistry implements GovernedPools, DisposableBean {
 	public GovernedExecutor applicationTaskExecutor(String pool) {
 		GovernedExecutor executor = poolExecutor(pool);
 		executor.tolerateUnsupportedSetters(true);
-		settings.customizeDefaultPool(findPool(pool).orElseThrow(),
-				() -> beans.getBeanProvider(ThreadPoolTaskExecutorCustomizer.class)
-					.orderedStream()
-					.forEach((customizer) -> customizer.customize(executor)));
+		beans.getBeanProvider(ThreadPoolTaskExecutorCustomizer.class)
+			.orderedStream()
+			.forEach((customizer) -> customizer.customize(executor));
+		if (executor.wasGivenAQueueButNoMaximum()) {
+			findPool(pool).orElseThrow().update((current) -> settings.boundedInCode(current.build()));
+		}
 		executor.tolerateUnsupportedSetters(!started);
 		return executor;
 	}

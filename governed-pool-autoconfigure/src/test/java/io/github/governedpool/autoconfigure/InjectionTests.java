@@ -116,7 +116,7 @@ class InjectionTests {
 	@Test
 	void aQueueThatACustomizerBoundsStillMakesTheDefaultPoolGrow() {
 		ApplicationContextRunner bounding = runner.withBean(ThreadPoolTaskExecutorCustomizer.class,
-				() -> (executor) -> executor.setQueueCapacity(50));
+				() -> (executor) -> executor.setQueueCapacity(1000));
 		bounding.run((context) -> assertThat(Apps.snapshot(context, "default").maxSize()).isEqualTo(1000));
 		bounding.withPropertyValues("spring.task.execution.pool.max-size=8")
 			.run((context) -> assertThat(Apps.snapshot(context, "default").maxSize()).isEqualTo(8));

@@ -8,7 +8,6 @@ import java.util.stream.Stream;
 
 import com.google.common.collect.Maps;
 import io.github.governedpool.autoconfigure.settings.Layers.Layer;
-import io.github.governedpool.internal.pool.Pool;
 import io.github.governedpool.internal.pool.PoolSettings;
 import io.github.governedpool.internal.pool.PoolSettings.Threads;
 
@@ -77,16 +76,8 @@ final class DefaultPool {
 	}
 
 	/** The same holds for a queue that is bounded in code. */
-	static void customizeWithNoMaximum(Pool pool, Runnable customizers) {
-		PoolSettings before = pool.settings();
-		int unlimited = Math.max(MANY_THREADS, before.maxSize());
-		pool.update((settings) -> settings.maxSize(unlimited));
-		customizers.run();
-		PoolSettings after = pool.settings();
-		if (after.maxSize() == unlimited && before.maxSize() != unlimited) {
-			pool.update((settings) -> (after.queueCapacity() != before.queueCapacity()) ? settings.isolation(false)
-					: settings.maxSize(Math.max(1, after.coreSize())));
-		}
+	static PoolSettings.Builder withNoMaximum(PoolSettings pool) {
+		return pool.toBuilder().maxSize(Math.max(MANY_THREADS, pool.maxSize())).isolation(false);
 	}
 
 	static boolean acceptsLateTasks(Environment environment) {

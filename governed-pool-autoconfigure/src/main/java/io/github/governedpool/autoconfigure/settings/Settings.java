@@ -19,7 +19,6 @@ import com.google.common.collect.Sets;
 import io.github.governedpool.autoconfigure.settings.Layers.Layer;
 import io.github.governedpool.internal.alert.ChannelSettings;
 import io.github.governedpool.internal.pool.BulkheadSettings;
-import io.github.governedpool.internal.pool.Pool;
 import io.github.governedpool.internal.pool.PoolSettings;
 
 import org.springframework.core.env.ConfigurableEnvironment;
@@ -184,14 +183,12 @@ public final class Settings {
 		return defaultPoolDeclared;
 	}
 
-	/** Lets code that was written for Boot's executor set up the default pool. */
-	public void customizeDefaultPool(Pool pool, Runnable customizers) {
-		if (defaultPoolHasMaxSize) {
-			customizers.run();
-		}
-		else {
-			DefaultPool.customizeWithNoMaximum(pool, customizers);
-		}
+	/**
+	 * Returns what the default pool becomes when code gives it a bound on its queue and
+	 * no maximum.
+	 */
+	public PoolSettings.Builder boundedInCode(PoolSettings defaultPool) {
+		return defaultPoolHasMaxSize ? defaultPool.toBuilder() : DefaultPool.withNoMaximum(defaultPool);
 	}
 
 	public Duration shutdownTimeout() {

@@ -41,6 +41,10 @@ public class GovernedExecutor extends ThreadPoolTaskExecutor {
 
 	private volatile boolean tolerant;
 
+	private volatile boolean givenQueue;
+
+	private volatile boolean givenMaximum;
+
 	public GovernedExecutor(Submissions submissions, ThreadSource threads) {
 		this.pool = submissions.pool();
 		this.submissions = submissions;
@@ -108,7 +112,10 @@ public class GovernedExecutor extends ThreadPoolTaskExecutor {
 
 	@Override
 	public void setMaxPoolSize(int size) {
-		attempt(() -> view.setMaximumPoolSize(size));
+		attempt(() -> {
+			view.setMaximumPoolSize(size);
+			givenMaximum = true;
+		});
 	}
 
 	@Override
@@ -128,7 +135,18 @@ public class GovernedExecutor extends ThreadPoolTaskExecutor {
 
 	@Override
 	public void setQueueCapacity(int capacity) {
-		attempt(() -> pool.update((settings) -> settings.queueCapacity(capacity)));
+		attempt(() -> {
+			pool.update((settings) -> settings.queueCapacity(capacity));
+			givenQueue = true;
+		});
+	}
+
+	/**
+	 * Whether its setters were used in a way that would let Spring's executor grow
+	 * without limit.
+	 */
+	public boolean wasGivenAQueueButNoMaximum() {
+		return givenQueue && !givenMaximum;
 	}
 
 	@Override
