@@ -12,6 +12,8 @@ import java.util.List;
  */
 final class Isolation {
 
+	private static final int PROBATION_SECONDS = 1;
+
 	private final List<Lane> lanes = new ArrayList<>();
 
 	private PoolSettings settings;
@@ -58,7 +60,10 @@ final class Isolation {
 	}
 
 	void tick(double seconds) {
-		lanes.forEach((lane) -> lane.traffic.tick(seconds, lane.kind.runs(), lane.running > 0));
+		for (Lane lane : lanes) {
+			lane.ageSeconds += seconds;
+			lane.traffic.tick(seconds, lane.kind.runs(), lane.running > 0);
+		}
 		if (lanes.stream()
 			.anyMatch((lane) -> lane.traffic.stage() != Reserves.Stage.QUIET
 					|| !lane.reserve.equals(Reserves.Reserve.NONE))) {
@@ -107,11 +112,12 @@ final class Isolation {
 
 	/**
 	 * Covers a restart during an outage, when there has been no time to learn a reserve.
-	 * While a kind whose tasks do end is arriving beside them and being measured, kinds
-	 * that have never ended a task get half of the pool between them.
+	 * While a kind whose tasks do end is arriving beside them and being measured, new
+	 * kinds that have never ended a task get half of the pool between them.
 	 */
 	boolean isOnProbation(Lane lane) {
-		if (lane.proven || lane.holding() == 0 || !settings.isolation()) {
+		if (lane.proven || lane.ageSeconds >= PROBATION_SECONDS || lane.holding() == 0 || !settings.isolation()
+				|| expiresSoon()) {
 			return false;
 		}
 		int heldByUnproven = 0;
@@ -121,6 +127,10 @@ final class Isolation {
 			rival |= other.proven && other.lanesAtLatest >= lane.seniority && other.traffic.isBeingMeasured();
 		}
 		return rival && 2 * heldByUnproven >= settings.maxSize();
+	}
+
+	private boolean expiresSoon() {
+		return !settings.queueTimeout().isZero() && settings.queueTimeout().toSeconds() < 2 * PROBATION_SECONDS;
 	}
 
 	/** Returns how many of this many free places in the queue a kind may have. */

@@ -47,6 +47,9 @@ final class Lane {
 	/** How many lanes had been used at its latest submission. */
 	int lanesAtLatest;
 
+	/** How long ago it was first used. */
+	double ageSeconds;
+
 	Lane(Kind kind) {
 		this.kind = kind;
 	}

@@ -47,7 +47,7 @@ final class Reserves {
 		double[] loads = demands.stream().mapToDouble((demand) -> demand.load(threads)).toArray();
 		double[] given = smallestFirst(loads, budget);
 		double[] headroom = IntStream.range(0, loads.length)
-			.mapToDouble((i) -> (loads[i] > 0) ? headroom(demands.get(i), loads[i], steady) : 0)
+			.mapToDouble((i) -> (loads[i] > 0) ? headroom(demands.get(i), loads[i], fairShare, steady) : 0)
 			.toArray();
 		double unclaimed = (threads > 1) ? threads - sum(given) : 0;
 		double spare = unclaimed - Math.min(unclaimed / 2, Math.max(LEFT_FREE, threads - budget));
@@ -69,13 +69,17 @@ final class Reserves {
 	}
 
 	/**
-	 * Reaches above the kind's recent peak, because a stall may begin in a lull, and the
-	 * threads that it takes then do not come back.
+	 * Up to the kind's fair share, it also covers its recent peak. A stall may begin in a
+	 * lull, and the threads that it takes then do not come back.
 	 */
-	private static double headroom(Demand demand, double load, long kinds) {
+	private static double headroom(Demand demand, double load, double fairShare, long kinds) {
 		double peak = load + (demand.peakRate() - demand.rate()) * demand.runSeconds();
-		return Math.min(1.1 * peak + 3 * Math.sqrt(peak) + 1 / Math.sqrt((double) kinds), demand.maxConcurrency())
-				- load;
+		double wanted = Math.max(withSwings(load, kinds), Math.min(withSwings(peak, kinds), fairShare));
+		return Math.min(wanted, demand.maxConcurrency()) - load;
+	}
+
+	private static double withSwings(double load, long kinds) {
+		return 1.1 * load + 3 * Math.sqrt(load) + 1 / Math.sqrt((double) kinds);
 	}
 
 	/**

@@ -1,5 +1,6 @@
 package io.github.governedpool.internal.pool;
 
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -17,6 +18,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
 
 /** Promise 7 over seeded mixes of 2 to 20 kinds, on pools that are 40% to 70% busy. */
 class IsolationSimulationTests {
@@ -90,16 +92,18 @@ class IsolationSimulationTests {
 	}
 
 	@ParameterizedTest
-	@CsvSource({ "1000, 4", "0, 8" })
-	void probationCostsANewKindAMomentAtMostAndNeverItsPlace(int capacity, int atOnce) {
-		Simulation simulation = new Simulation(PoolSettings.named("p").queueCapacity(capacity).build());
+	@CsvSource({ "1000, 0, 4", "0, 0, 8", "1000, 1, 8" })
+	void probationCostsANewKindASecondAtMostAndNeverItsPlace(int capacity, int queueTimeout, int atOnce) {
+		Simulation simulation = new Simulation(
+				PoolSettings.named("p").queueCapacity(capacity).queueTimeout(Duration.ofSeconds(queueTimeout)).build());
 		Kind slow = new Kind("slow");
 		simulation.submit(slow, (start) -> STALL);
-		simulation.submit(new Kind("quick"), (start) -> 0.001);
+		Kind quick = simulation.add(1, (time) -> (time > 0.02) ? 10 : 0, (time) -> 0.001);
+		simulation.submit(quick, (start) -> 0.001);
 		simulation.runUntil(0.01);
 		IntStream.range(0, 7).forEach((i) -> simulation.submit(slow, (start) -> STALL));
 		assertThat(slow.running()).isEqualTo(atOnce);
-		simulation.runUntil(0.5);
+		simulation.runUntil(1.2);
 		assertThat(slow.running()).isEqualTo(8);
 	}
 
@@ -148,11 +152,12 @@ class IsolationSimulationTests {
 	}
 
 	@Test
-	void aPeakIsForgottenWithinSeconds() {
+	void aPeakHoldsNoMoreThanAFairShareAndIsForgottenWithinSeconds() {
 		Simulation simulation = new Simulation(PoolSettings.named("p").coreSize(100).maxSize(100).build());
 		Kind kind = simulation.add(1, (time) -> (time >= 3 && time < 4) ? 3000 : 100, (time) -> 0.02);
+		simulation.add(2, (time) -> 100, (time) -> 0.02);
 		simulation.runUntil(6);
-		assertThat(kind.lane.reservedThreads()).isGreaterThan(60);
+		assertThat(kind.lane.reservedThreads()).isCloseTo(50, within(0.001));
 		simulation.runUntil(9);
 		assertThat(kind.lane.reservedThreads()).isLessThan(15);
 	}
