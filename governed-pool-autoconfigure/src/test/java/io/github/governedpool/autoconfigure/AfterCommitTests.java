@@ -175,6 +175,20 @@ class AfterCommitTests {
 	}
 
 	@Test
+	void aTaskSubmittedBecauseOfARollbackToASavepointWaitsForTheOuterCommit() {
+		run((context) -> {
+			TransactionTemplate nested = new TransactionTemplate(transactions.getTransactionManager(),
+					new DefaultTransactionDefinition(TransactionDefinition.PROPAGATION_NESTED));
+			transactions.executeWithoutResult((outer) -> nested.executeWithoutResult((status) -> {
+				status.setRollbackOnly();
+				pool.submitCompletable(Thread::yield)
+					.whenComplete((result, failure) -> pool.execute(() -> body.ran.add("follow-up")));
+			}));
+			body.awaitRan("follow-up");
+		});
+	}
+
+	@Test
 	void aReplayableIsWrittenAtCommit() {
 		run((context) -> checkReplayable(context, 0));
 	}

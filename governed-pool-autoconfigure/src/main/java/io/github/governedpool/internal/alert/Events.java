@@ -44,9 +44,9 @@ final class Events {
 					.collect(Collectors.joining(", "));
 				counted(found, PoolAlert.Type.REJECTION, subject,
 						sorts.stream().mapToLong(PoolSnapshot.RejectionCount::count).sum(),
-						(count) -> name + "rejected " + Words.count(count, "task") + " (" + actions + "): " + why
-								+ ". It has max-size " + pool.maxSize() + " and queue-capacity " + pool.queueCapacity()
-								+ ".");
+						(count) -> name + "rejected " + Words.count(count, "task") + " (most lately: " + actions + "): "
+								+ why + ". It has max-size " + pool.maxSize() + " and queue-capacity "
+								+ pool.queueCapacity() + ".");
 			});
 		long stuck = pool.kinds().stream().mapToLong(PoolSnapshot.KindSnapshot::stuck).sum();
 		List<String> kinds = pool.kinds()

@@ -74,7 +74,6 @@ final class Incident {
 
 	/** Returns the alerts that are due. */
 	List<PoolAlert> update(List<Finding> findings, Look look) {
-
 		drilledAt = look.drill() ? look.now() : drilledAt;
 		troubledAt = look.strained() ? look.now() : troubledAt;
 		boolean drill = elapsed(drilledAt, look.now()).compareTo(DRILL_ECHO) < 0;

@@ -41,7 +41,6 @@ public final class LoginCarrier implements Carrier {
 	}
 
 	@Override
-
 	public void exit(@Nullable Object value, @Nullable Object undo) {
 		holder.get().setContext((SecurityContext) requireNonNull(undo));
 	}

@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.function.Function;
 import java.util.function.Supplier;
 
+import com.google.common.collect.Lists;
 import com.google.common.util.concurrent.Runnables;
 import org.jspecify.annotations.Nullable;
 
@@ -69,6 +70,9 @@ public final class SpringTransactions implements Transactions {
 		 */
 		private final IdentityHashMap<Object, Integer> savepoints = new IdentityHashMap<>();
 
+		/** What waits for the work that was begun at the commit. */
+		private final List<Runnable> begun = new ArrayList<>();
+
 		private boolean seenToBegin;
 
 		private boolean completing;
@@ -83,7 +87,7 @@ public final class SpringTransactions implements Transactions {
 
 		@Override
 		public void beginAtCommit(Supplier<Runnable> work) {
-			whenEnded(() -> whenEnded(work.get(), Runnables.doNothing()), Runnables.doNothing());
+			whenEnded(() -> begun.add(work.get()), Runnables.doNothing());
 		}
 
 		@Override
@@ -146,19 +150,23 @@ public final class SpringTransactions implements Transactions {
 			throwFailure();
 		}
 
-		/**
-		 * One that throws does not keep the rest from running, nor those that they add.
-		 */
 		private void end(int from, Function<Ending, Runnable> action) {
-			for (int i = from; i < endings.size(); i++) {
+			runAndClear(Lists.transform(endings.subList(from, endings.size()), action::apply));
+			runAndClear(begun);
+		}
+
+		/** One that throws does not keep the rest from running. */
+		private void runAndClear(List<Runnable> steps) {
+			List<Runnable> taken = List.copyOf(steps);
+			steps.clear();
+			for (Runnable step : taken) {
 				try {
-					action.apply(endings.get(i)).run();
+					step.run();
 				}
 				catch (RuntimeException ex) {
 					failure = requireNonNullElse(failure, ex);
 				}
 			}
-			endings.subList(from, endings.size()).clear();
 		}
 
 		private void throwFailure() {

@@ -5,7 +5,6 @@ import java.util.concurrent.CompletableFuture;
 
 import io.github.governedpool.GovernedTask;
 import io.github.governedpool.ReplayableTask;
-import io.github.governedpool.internal.context.Propagation;
 import org.jspecify.annotations.Nullable;
 
 import org.springframework.core.task.TaskDecorator;
@@ -84,10 +83,9 @@ public final class Submissions {
 	}
 
 	private void send(Object work, Kind kind, @Nullable TaskFuture<?> future) {
-		Propagation propagation = services.propagation().get();
 		Task task = new Task(requireNonNull(work, "The task must not be null"), kind, termsOf(work),
-				propagation.capture(), future);
-		task.decorated = propagation.decorate(task, decorator);
+				services.propagation().get().capture(), future);
+		task.decorated = decorate(task);
 		if (future != null) {
 			future.attach(task);
 		}

@@ -32,6 +32,8 @@ public final class Census {
 	 */
 	private static final long REFUSAL_NANOS = TimeUnit.MINUTES.toNanos(1);
 
+	private static final long RETRIED_WRITE_NANOS = TimeUnit.SECONDS.toNanos(5);
+
 	private final LongAdder[] events = Stream.generate(LongAdder::new)
 		.limit(Event.values().length)
 		.toArray(LongAdder[]::new);
@@ -74,13 +76,10 @@ public final class Census {
 		long start = System.nanoTime();
 		long addedBefore = netAdded.get();
 		long writtenBefore = total(Event.WRITTEN);
-
 		List<TaskStore.Group> groups = store.summary();
 		long end = System.nanoTime();
 		last = new Count(groups, groups.stream().mapToLong(TaskStore.Group::total).sum() - addedBefore,
-				total(Event.WRITTEN) != writtenBefore,
-
-				end + Math.max(MIN_INTERVAL_NANOS, (end - start) * DUTY));
+				total(Event.WRITTEN) != writtenBefore, end + Math.max(MIN_INTERVAL_NANOS, (end - start) * DUTY));
 		Trouble current = trouble.get();
 		if (current != null && start - current.until() >= 0 && vacancies() > 0) {
 			clear(current);
@@ -138,6 +137,14 @@ public final class Census {
 		troubled(refusal, REFUSAL_NANOS);
 	}
 
+	/**
+	 * For a write that is tried again and again. A count between two tries must not end
+	 * the trouble.
+	 */
+	void stillUnwritable(TaskStoreException failure) {
+		troubled(failure, RETRIED_WRITE_NANOS);
+	}
+
 	void troubled(Throwable failure) {
 		troubled(failure, 0);
 	}
@@ -146,7 +153,9 @@ public final class Census {
 		String message = (failure instanceof TaskStoreException)
 				? String.valueOf(failure.getMessage()).replaceAll("\\s+", " ")
 				: "The task store failed: " + Rows.describe(failure);
-		trouble.set(new Trouble(message, System.nanoTime() + atLeastNanos));
+		long until = System.nanoTime() + atLeastNanos;
+		trouble.updateAndGet(
+				(older) -> new Trouble(message, (older != null && older.until() - until > 0) ? older.until() : until));
 		alerts.report("", PoolAlert.Type.STORE_TROUBLE, message);
 	}
 

@@ -125,7 +125,8 @@ final class GroupWriter {
 			}
 		}
 		catch (RuntimeException ex) {
-			write.done.completeExceptionally(ex);
+			write.done.completeExceptionally(
+					new TaskStoreException(ex.getMessage() + "; if the write got through, the task may yet run", ex));
 		}
 		finally {
 			if (write.done.isDone()) {
@@ -177,7 +178,8 @@ final class GroupWriter {
 
 		/**
 		 * Returns once the row is durable. An interrupt does not cut the wait short,
-		 * since that would only leave the caller in doubt.
+		 * since that would only leave the caller in doubt, unless it breaks a virtual
+		 * thread's own connection.
 		 */
 		void await() {
 			if (!commitAlone(this)) {

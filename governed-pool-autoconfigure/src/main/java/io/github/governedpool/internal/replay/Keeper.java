@@ -34,8 +34,6 @@ final class Keeper {
 
 	private static final Duration POLL = Duration.ofMillis(500);
 
-	private static final Duration LAST_TRIES = Duration.ofMillis(100);
-
 	private static final int MAX_CLAIM = 500;
 
 	/**
@@ -60,6 +58,8 @@ final class Keeper {
 
 	private final long pollNanos;
 
+	private final ThreadFactory threads;
+
 	private final Thread thread;
 
 	private volatile boolean claiming;
@@ -81,6 +81,7 @@ final class Keeper {
 		this.leases = leases;
 		this.settings = settings;
 		this.pollNanos = Math.min(POLL.toNanos(), settings.lease().toNanos() / 6);
+		this.threads = threads;
 		this.thread = threads.newThread(this::work);
 		thread.start();
 	}
@@ -169,7 +170,7 @@ final class Keeper {
 			settlingFails = false;
 		}
 		catch (TaskStoreException ex) {
-			census.troubled(ex);
+			census.stillUnwritable(ex);
 			settlingFails = true;
 		}
 		settleAt = System.nanoTime() + (settlingFails ? pollNanos : LINGER_NANOS);
@@ -232,35 +233,39 @@ final class Keeper {
 	}
 
 	/**
-	 * Stops the thread and records every ending, trying for as long as a caller would
-	 * wait.
+	 * Stops the thread and records every ending. It gives up when the store has taken
+	 * none for as long as a caller would wait.
 	 */
 	void close() {
 		open = false;
 		claiming(false);
 		Uninterruptibles.joinUninterruptibly(thread, settings.writeTimeout());
 		leases.returnAll();
-		long deadline = System.nanoTime() + settings.writeTimeout().toNanos();
-		RuntimeException failure = null;
-		for (int left = leases.unsettled(); left > 0 && System.nanoTime() - deadline < 0
-				&& (!thread.isAlive() || leases.unwritten() > 0); left = leases.unsettled()) {
+		Thread last = threads.newThread(this::settleAll);
+		last.start();
+		int before;
+		do {
+			before = leases.unsettled();
+			Uninterruptibles.joinUninterruptibly(last, settings.writeTimeout());
+		}
+		while (last.isAlive() && leases.unsettled() < before);
+		last.interrupt();
+		if (leases.unsettled() > 0) {
+			logger.error(
+					"At shutdown the store could not be told about {} tasks. {} of them were never written and are lost; the rest will run again. {}",
+					leases.unsettled(), leases.unwritten(), requireNonNullElse(census.trouble(), "It did not answer"));
+		}
+	}
+
+	private void settleAll() {
+		while (leases.unsettled() > 0 && !Thread.currentThread().isInterrupted()) {
 			try {
 				leases.settle();
 			}
 			catch (RuntimeException ex) {
-				failure = ex;
+				census.troubled(ex);
 			}
-			if (leases.unsettled() < left) {
-				deadline = System.nanoTime() + settings.writeTimeout().toNanos();
-			}
-			else {
-				Uninterruptibles.sleepUninterruptibly(LAST_TRIES);
-			}
-		}
-		if (leases.unsettled() > 0) {
-			logger.error(
-					"At shutdown the store could not be told about {} tasks. {} of them were never written and are lost; the rest will run again",
-					leases.unsettled(), leases.unwritten(), failure);
+			LockSupport.parkNanos((leases.unsettled() > 0) ? LINGER_NANOS : 0);
 		}
 	}
 

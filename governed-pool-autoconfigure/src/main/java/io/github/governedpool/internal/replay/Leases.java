@@ -101,7 +101,7 @@ final class Leases {
 	 */
 	void settle() {
 		try {
-			settle(endedUnwritten, this::write);
+			settle(endedUnwritten, (none, unfinished) -> write(unfinished));
 		}
 		finally {
 			settle(endedStored, this::update);
@@ -127,7 +127,7 @@ final class Leases {
 	}
 
 	/** These were accepted long ago, so the limit on the store's size does not apply. */
-	private void write(List<String> done, List<TaskStore.Placement> unfinished) {
+	private void write(List<TaskStore.Placement> unfinished) {
 		if (!unfinished.isEmpty()) {
 			store.add(unfinished);
 			census.wrote(unfinished.size());
