@@ -37,7 +37,8 @@ final class BeanReferences {
 	}
 
 	List<Problem> check(Settings settings) {
-		return Stream.concat(checkHandlers(settings).stream(), checkExecutors(asyncMethods(beans)).stream()).toList();
+		return Stream.concat(checkHandlers(settings).stream(), checkExecutors(asyncMethods(beans), settings).stream())
+			.toList();
 	}
 
 	private List<Problem> checkHandlers(Settings settings) {
@@ -86,12 +87,15 @@ final class BeanReferences {
 			.distinct();
 	}
 
-	private List<Problem> checkExecutors(List<AsyncMethod> methods) {
+	private List<Problem> checkExecutors(List<AsyncMethod> methods, Settings settings) {
 		List<Problem> problems = new ArrayList<>();
 		for (AsyncMethod method : methods) {
 			String name = environment.resolvePlaceholders(method.executor());
 			boolean computed = name.contains("#{") || name.contains("${");
-			if (!name.isEmpty() && !computed && !mayName(name, Executor.class)) {
+			// A pool that lost its name to another bean has been reported as that.
+			boolean displaced = beans.containsBean(name)
+					&& settings.pools().stream().anyMatch((pool) -> pool.name().equals(name));
+			if (!name.isEmpty() && !computed && !displaced && !mayName(name, Executor.class)) {
 				problems.add(new Problem("@Async(\"" + method.executor() + "\")",
 						method.owner().getName() + "." + method.method().getName(),
 						"There is no executor named '" + name + "'",

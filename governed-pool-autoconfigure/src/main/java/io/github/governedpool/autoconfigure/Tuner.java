@@ -178,7 +178,20 @@ final class Tuner implements Controls {
 		pool.update((settings) -> copy(knobs, source, settings));
 		PoolSettings after = pool.settings();
 		return announce("Pool", pool.name(),
-				knobs.stream().map((knob) -> new SettingChange(knob.key(), knob.text(before), knob.text(after))), who);
+				knobs.stream()
+					.map((knob) -> new SettingChange(spelled(knob.key(), pool), knob.text(before), knob.text(after))),
+				who);
+	}
+
+	/** Settings know a kind by its id, and people by its name. */
+	private static String spelled(String key, Pool pool) {
+		return pool.allKinds()
+			.stream()
+			.map(Kind::name)
+			.filter((kind) -> key.startsWith("kinds." + KindSettings.id(kind) + "."))
+			.map((kind) -> "kinds." + kind + key.substring(key.lastIndexOf('.')))
+			.findAny()
+			.orElse(key);
 	}
 
 	private List<SettingChange> apply(SemaphoreBulkhead bulkhead, BulkheadSettings after, String who) {

@@ -185,6 +185,15 @@ class InjectionTests {
 	}
 
 	@Test
+	void aPoolWhoseNameIsTakenIsOneProblemHoweverManyMethodsUseIt() {
+		Apps.runner("governed.pools.report.core-size=1")
+			.withBean("report", Mistyped.class)
+			.run((context) -> assertThat(context.getStartupFailure())
+				.hasMessageContaining("needs the bean name 'report'")
+				.hasMessageNotContaining("no executor named"));
+	}
+
+	@Test
 	void aMistypedAsyncIsFoundEvenWhenTheBeansTypeHidesIt() {
 		runner.withBean(Runnable.class, Mistyped::new)
 			.run((context) -> assertThat(context.getStartupFailure())

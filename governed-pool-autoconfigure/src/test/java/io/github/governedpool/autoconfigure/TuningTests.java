@@ -76,6 +76,8 @@ class TuningTests {
 				.extracting(Bulkhead.Snapshot::maxConcurrency, Bulkhead.Snapshot::maxWait)
 				.containsExactly(3, Duration.ofSeconds(1));
 			Apps.pool(context, "work").execute(GovernedTask.of("billing", Thread::yield));
+			Apps.pool(context, "work").execute(GovernedTask.of("Send-Mail", Thread::yield));
+			assertThat(http.post(POOL + "/sendmail", "{\"paused\":true}").body()).contains("kinds.Send-Mail.paused");
 			assertThat(http.post(POOL + "/biling", "{\"paused\":true}").body()).contains("no such kind", "billing");
 			assertThat(http.post(POOL + "/bill", "{\"paused\":true}").statusCode()).isEqualTo(400);
 			assertThat(http.post(POOL, "{\"pool\":\"default\",\"queueCapacity\":7}").statusCode()).isEqualTo(400);

@@ -112,7 +112,10 @@ final class Incident {
 	private Optional<PoolAlert> due(Topic topic, boolean current, Look look) {
 		Finding finding = topic.latest;
 		boolean quiet = topic.sentAt != null && elapsed(topic.sentAt, look.now()).compareTo(quietPeriod) < 0;
-		boolean mayBringNews = namesAPlace(finding) && diagnosesSent.size() < MAX_DIAGNOSES
+		// In a drill's echo the threads are back at their real work, which is not to
+		// blame.
+		boolean mayBringNews = namesAPlace(finding) && (look.drill() || !topic.drill)
+				&& diagnosesSent.size() < MAX_DIAGNOSES
 				&& elapsed(topic.diagnosedAt, look.now()).compareTo(REDIAGNOSE) >= 0;
 		if (quiet && !mayBringNews && !(look.last() && topic.heldBack > 0)) {
 			return Optional.empty();

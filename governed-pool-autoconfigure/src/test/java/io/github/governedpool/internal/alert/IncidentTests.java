@@ -83,7 +83,8 @@ class IncidentTests {
 		at(0, STALL);
 		drill = false;
 		frame = "Real.call";
-		assertThat(at(2, STALL)).singleElement().matches(PoolAlert::drill);
+		assertThat(at(2, STALL, rejected(1))).singleElement()
+			.matches((alert) -> alert.drill() && alert.type() == Type.REJECTION);
 		assertThat(at(10, STALL)).isEmpty();
 		assertThat(at(11, STALL)).singleElement().matches((alert) -> !alert.drill());
 	}
