@@ -32,7 +32,6 @@ public record Sizing(String verdict, double threadsNeeded, double cpuBoundThread
 					Double.NaN, Double.NaN, Double.NaN, Double.NaN, Double.NaN, List.of());
 		}
 		List<String> working = new ArrayList<>();
-
 		working.add("Threads needed = rate x run time = " + Joiner.on(" + ").join(traffic.loads()) + " = "
 				+ Words.number(needed));
 

@@ -134,7 +134,6 @@ final class Incident {
 				+ holder.map((it) -> " " + it).orElse("");
 		topic.sentAt = look.now();
 		topic.heldBack = 0;
-
 		onlyDrill = (alertedAt == null || onlyDrill) && topic.drill;
 		if (current && isTrouble(finding) && alertedAt == null) {
 			alertedAt = look.now();

@@ -54,7 +54,12 @@ final class KindNames {
 	}
 
 	private static boolean takes(StackFrame frame, Class<?> lambda) {
-		return frame.getMethodType().parameterList().stream().anyMatch((parameter) -> isFormOf(parameter, lambda));
+		try {
+			return frame.getMethodType().parameterList().stream().anyMatch((parameter) -> isFormOf(parameter, lambda));
+		}
+		catch (LinkageError | TypeNotPresentException optionalLibraryIsAbsent) {
+			return false;
+		}
 	}
 
 	/**

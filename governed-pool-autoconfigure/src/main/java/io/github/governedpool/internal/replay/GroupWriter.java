@@ -83,7 +83,6 @@ final class GroupWriter {
 	private TaskStoreException refused(StoredTask row, @Nullable String why, @Nullable Throwable cause) {
 		TaskStoreException refusal = new TaskStoreException("Could not store a call of '" + row.name() + "': " + why,
 				cause);
-
 		census.refused(refusal);
 		return refusal;
 	}
