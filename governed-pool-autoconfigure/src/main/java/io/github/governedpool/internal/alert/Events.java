@@ -42,11 +42,13 @@ final class Events {
 					.map(PoolSnapshot.RejectionCount::action)
 					.distinct()
 					.collect(Collectors.joining(", "));
-				counted(found, PoolAlert.Type.REJECTION, subject,
-						sorts.stream().mapToLong(PoolSnapshot.RejectionCount::count).sum(),
-						(count) -> name + "rejected " + Words.count(count, "task") + " (most lately: " + actions + "): "
-								+ why + ". It has max-size " + pool.maxSize() + " and queue-capacity "
-								+ pool.queueCapacity() + ".");
+				long total = sorts.stream().mapToLong(PoolSnapshot.RejectionCount::count).sum();
+				long atThisLook = total - totals.getOrDefault(PoolAlert.Type.REJECTION + subject, 0L);
+				counted(found, PoolAlert.Type.REJECTION, subject, total,
+						(count) -> name + "rejected " + Words.count(count, "task")
+								+ ((count > atThisLook) ? " (most lately: " : " (") + actions + "): " + why
+								+ ". It has max-size " + pool.maxSize() + " and queue-capacity " + pool.queueCapacity()
+								+ ".");
 			});
 		long stuck = pool.kinds().stream().mapToLong(PoolSnapshot.KindSnapshot::stuck).sum();
 		List<String> kinds = pool.kinds()
