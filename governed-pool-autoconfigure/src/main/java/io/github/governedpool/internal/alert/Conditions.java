@@ -131,7 +131,7 @@ final class Conditions {
 		double growth = trend.change((sample) -> (double) sample.tasks().queued()) / trend.seconds();
 		double left = Math.max(0, pool.queueCapacity() - queued) / growth;
 		double percent = 100.0 * queued / pool.queueCapacity();
-		if (percent < limits.queuePercent() && (left > SOON_SECONDS || percent < limits.queuePercent() / 4.0)) {
+		if (!isQueueNearlyFull(now, pool) && (left > SOON_SECONDS || percent < limits.queuePercent() / 4.0)) {
 			return Optional.empty();
 		}
 		return found(PoolAlert.Type.QUEUE_FILLING, "", "is filling its queue: " + queued + " of " + pool.queueCapacity()

@@ -5,7 +5,6 @@ import java.io.StreamCorruptedException;
 import java.lang.reflect.InaccessibleObjectException;
 import java.lang.reflect.Type;
 import java.util.List;
-import java.util.StringJoiner;
 
 import com.fasterxml.jackson.annotation.JsonAutoDetect;
 import org.jspecify.annotations.Nullable;
@@ -47,12 +46,8 @@ public final class Jackson3Json implements Json {
 	}
 
 	@Override
-	public String writeAll(@Nullable Object[] values, List<Type> types) {
-		StringJoiner array = new StringJoiner(",", "[", "]");
-		for (int i = 0; i < values.length; i++) {
-			array.add(mapper.writerFor(mapper.constructType(types.get(i))).writeValueAsString(values[i]));
-		}
-		return array.toString();
+	public String writeAs(Type type, @Nullable Object value) {
+		return mapper.writerFor(mapper.constructType(type)).writeValueAsString(value);
 	}
 
 	@Override

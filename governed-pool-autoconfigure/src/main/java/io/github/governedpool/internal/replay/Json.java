@@ -3,6 +3,7 @@ package io.github.governedpool.internal.replay;
 import java.io.IOException;
 import java.lang.reflect.Type;
 import java.util.List;
+import java.util.StringJoiner;
 
 import org.jspecify.annotations.Nullable;
 
@@ -15,7 +16,15 @@ import org.jspecify.annotations.Nullable;
 public interface Json {
 
 	/** Writes the values as one array. */
-	String writeAll(@Nullable Object[] values, List<Type> types) throws IOException;
+	default String writeAll(@Nullable Object[] values, List<Type> types) throws IOException {
+		StringJoiner array = new StringJoiner(",", "[", "]");
+		for (int i = 0; i < values.length; i++) {
+			array.add(writeAs(types.get(i), values[i]));
+		}
+		return array.toString();
+	}
+
+	String writeAs(Type type, @Nullable Object value) throws IOException;
 
 	/** Reads an array that has exactly one value for each type. */
 	@Nullable Object[] readAll(String array, List<Type> types) throws IOException;

@@ -164,13 +164,7 @@ class GovernedTaskTests {
 
 	@Test
 	void aThreadThatIsFinishingForASteadyKindIsNotGivenToAnother() {
-		Consumer<Duration> time = pools.manualTime();
-		GovernedExecutor pool = pools.create(2, 2, 0);
-		for (int i = 0; i < 50; i++) {
-			pool.submitCompletable(GovernedTask.of("steady", Thread::yield)).join();
-			time.accept(Duration.ofMillis(100));
-		}
-		pools.atRest(pool);
+		GovernedExecutor pool = poolWithASteadyKind(2, 0);
 		Gate body = new Gate();
 		pool.submitCompletable(GovernedTask.of("steady", body)).thenRun(gate);
 		pool.execute(GovernedTask.of("stalled", gate));
@@ -182,13 +176,7 @@ class GovernedTaskTests {
 
 	@Test
 	void slowCallbacksCountAgainstTheirKindAndLeaveAnothersReserveAlone() {
-		Consumer<Duration> time = pools.manualTime();
-		GovernedExecutor pool = pools.create(4, 4, 100);
-		for (int i = 0; i < 50; i++) {
-			pool.submitCompletable(GovernedTask.of("steady", Thread::yield)).join();
-			time.accept(Duration.ofMillis(100));
-		}
-		pools.atRest(pool);
+		GovernedExecutor pool = poolWithASteadyKind(4, 100);
 		Gate body = new Gate();
 		IntStream.range(0, 8).forEach((i) -> pool.submitCompletable(GovernedTask.of("chained", body)).thenRun(gate));
 		body.open();
@@ -216,6 +204,17 @@ class GovernedTaskTests {
 		gate.open();
 		pools.atRest(pool);
 		assertThat(ran).containsExactly("resumed");
+	}
+
+	private GovernedExecutor poolWithASteadyKind(int threads, int capacity) {
+		Consumer<Duration> time = pools.manualTime();
+		GovernedExecutor pool = pools.create(threads, threads, capacity);
+		for (int i = 0; i < 50; i++) {
+			pool.submitCompletable(GovernedTask.of("steady", Thread::yield)).join();
+			time.accept(Duration.ofMillis(100));
+		}
+		pools.atRest(pool);
+		return pool;
 	}
 
 }
