@@ -94,6 +94,7 @@ class AlertConfiguration {
 	}
 
 	@Bean
+	@Lazy
 	Tuner governedTuner(PoolRegistry pools, Alerts alerts, Settings settings) {
 		return new Tuner(pools, alerts, settings);
 	}

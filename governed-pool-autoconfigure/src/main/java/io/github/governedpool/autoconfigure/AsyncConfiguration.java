@@ -97,7 +97,7 @@ class AsyncConfiguration {
 
 			@Override
 			public boolean matches(ConditionContext context, AnnotatedTypeMetadata metadata) {
-				return new Settings((ConfigurableEnvironment) context.getEnvironment()).properties().async().enabled();
+				return Settings.propertiesIn((ConfigurableEnvironment) context.getEnvironment()).async().enabled();
 			}
 
 		}

@@ -18,7 +18,7 @@ class HttpClientConfiguration {
 	@Bean
 	static BeanFactoryPostProcessor governedTimeoutCeilingInstaller(ConfigurableEnvironment environment) {
 		return (beans) -> {
-			Duration ceiling = new Settings(environment).properties().http().maxTimeout();
+			Duration ceiling = Settings.propertiesIn(environment).http().maxTimeout();
 			if (ceiling != null) {
 				beans.addBeanPostProcessor(new TimeoutCeiling(beans, ceiling));
 			}

@@ -65,6 +65,7 @@ class ObservationConfiguration {
 	}
 
 	@Bean
+	@Lazy
 	Overview governedOverview(GovernedPools pools, PoolHistories histories, Alerts alerts, Controls controls,
 			Audit audit) {
 		return new Overview(pools, histories, alerts, controls, audit::findings);

@@ -75,6 +75,7 @@ class ReplayConfiguration {
 	}
 
 	@Bean
+	@Lazy
 	DeadTasks governedDeadTasks(Replay replay) {
 		return new StoreOperations(replay);
 	}

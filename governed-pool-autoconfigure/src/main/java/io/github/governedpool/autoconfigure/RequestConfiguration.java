@@ -1,5 +1,7 @@
 package io.github.governedpool.autoconfigure;
 
+import java.lang.reflect.Method;
+
 import io.github.governedpool.internal.request.RequestFilter;
 import io.github.governedpool.internal.request.RequestInterceptor;
 import io.github.governedpool.internal.request.ServerPools;
@@ -7,10 +9,7 @@ import io.github.governedpool.internal.runtime.Watchdog;
 import io.github.governedpool.internal.runtime.WorkRegistry;
 import io.github.governedpool.internal.settings.Settings;
 import jakarta.servlet.DispatcherType;
-import jakarta.servlet.ServletContext;
 
-import org.springframework.beans.BeanWrapper;
-import org.springframework.beans.PropertyAccessorFactory;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
 import org.springframework.boot.context.properties.bind.Binder;
@@ -27,6 +26,9 @@ import org.springframework.context.event.ContextStartedEvent;
 import org.springframework.core.Ordered;
 import org.springframework.core.env.ConfigurableEnvironment;
 import org.springframework.core.type.AnnotatedTypeMetadata;
+import org.springframework.util.ClassUtils;
+import org.springframework.util.ReflectionUtils;
+import org.springframework.web.context.WebApplicationContext;
 import org.springframework.web.servlet.handler.MappedInterceptor;
 
 /** Isolates the routes of a Spring MVC application from each other. */
@@ -47,16 +49,18 @@ class RequestConfiguration {
 	@Bean
 	ApplicationListener<ApplicationContextEvent> governedServerFinder(ServerPools pools, ApplicationContext context) {
 		return (event) -> {
-			BeanWrapper properties = PropertyAccessorFactory.forBeanPropertyAccess(context);
-			Object server = properties.isReadableProperty("webServer") ? properties.getPropertyValue("webServer")
-					: null;
-			if (server != null && properties.getPropertyValue("servletContext") instanceof ServletContext servlets
-					&& event.getApplicationContext().equals(context)
-					&& (event instanceof ContextRefreshedEvent || event instanceof ContextStartedEvent)) {
+			if ((event instanceof ContextRefreshedEvent || event instanceof ContextStartedEvent)
+					&& event.getApplicationContext().equals(context) && hasEmbeddedServer(context)
+					&& context instanceof WebApplicationContext web && web.getServletContext() != null) {
 				Binder binder = Binder.get(context.getEnvironment());
-				pools.embeddedServerStarted(servlets, (key) -> binder.bind(key, String.class).isBound());
+				pools.embeddedServerStarted(web.getServletContext(), (key) -> binder.bind(key, String.class).isBound());
 			}
 		};
+	}
+
+	private static boolean hasEmbeddedServer(ApplicationContext context) {
+		Method server = ClassUtils.getMethodIfAvailable(context.getClass(), "getWebServer");
+		return server != null && ReflectionUtils.invokeMethod(server, context) != null;
 	}
 
 	@Bean(autowireCandidate = false)
@@ -78,7 +82,7 @@ class RequestConfiguration {
 
 		@Override
 		public boolean matches(ConditionContext context, AnnotatedTypeMetadata metadata) {
-			return new Settings((ConfigurableEnvironment) context.getEnvironment()).properties().requests().isolation();
+			return Settings.propertiesIn((ConfigurableEnvironment) context.getEnvironment()).requests().isolation();
 		}
 
 	}

@@ -2,11 +2,12 @@ package io.github.governedpool.internal.alert;
 
 import java.time.Clock;
 import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Queue;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
@@ -15,10 +16,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 
 import com.google.common.collect.ArrayListMultimap;
-import com.google.common.collect.EvictingQueue;
 import com.google.common.collect.ListMultimap;
-import com.google.common.collect.Lists;
-import com.google.common.collect.Queues;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.github.governedpool.Bulkhead;
 import io.github.governedpool.PoolAlert;
@@ -65,7 +63,8 @@ public final class Alerts implements PoolLifecycle.Listener, AutoCloseable {
 
 	private final Map<String, PoolMonitor> monitors = new ConcurrentHashMap<>();
 
-	private final Queue<PoolAlert> recent = Queues.synchronizedQueue(EvictingQueue.create(RECENT));
+	/** Newest first. Guarded by its own monitor. */
+	private final Deque<PoolAlert> recent = new ArrayDeque<>();
 
 	private volatile BooleanSupplier storeInTrouble = () -> false;
 
@@ -112,7 +111,9 @@ public final class Alerts implements PoolLifecycle.Listener, AutoCloseable {
 
 	/** Returns the latest alerts, newest first. */
 	public List<PoolAlert> recent() {
-		return Lists.reverse(List.of(recent.toArray(PoolAlert[]::new)));
+		synchronized (recent) {
+			return List.copyOf(recent);
+		}
 	}
 
 	/** Returns what is wrong with a pool now, whether or not it was held back. */
@@ -183,7 +184,12 @@ public final class Alerts implements PoolLifecycle.Listener, AutoCloseable {
 		else {
 			logger.warn("{}", alert.message());
 		}
-		recent.add(alert);
+		synchronized (recent) {
+			recent.addFirst(alert);
+			if (recent.size() > RECENT) {
+				recent.removeLast();
+			}
+		}
 		deliveries.offer(alert);
 	}
 

@@ -18,7 +18,9 @@ public final class FrameworkClasses {
 				return !name.startsWith("org.springframework.samples.");
 			}
 		}
-		return false;
+		// The library's tests have applications in this package too.
+		return name.startsWith("io.github.governedpool.autoconfigure.")
+				&& type.getProtectionDomain().equals(FrameworkClasses.class.getProtectionDomain());
 	}
 
 }

@@ -8,6 +8,7 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -16,7 +17,6 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
-import com.google.common.collect.Iterables;
 import com.google.common.collect.Maps;
 import com.google.common.primitives.Longs;
 import io.github.governedpool.Replayable;
@@ -92,15 +92,14 @@ public final class ReplayableMethods {
 		if (!AnnotationUtils.isCandidateClass(beanClass, Replayable.class)) {
 			return Map.of();
 		}
-		// A public class has bridges to the public methods of a base class that is not.
-		return Maps.toMap(
-				Iterables
-					.transform(
-							MethodIntrospector.selectMethods(beanClass,
-									(ReflectionUtils.MethodFilter) (method) -> AnnotatedElementUtils
-										.hasAnnotation(method, Replayable.class)),
-							BridgeMethodResolver::findBridgedMethod),
-				(method) -> requireNonNull(AnnotatedElementUtils.findMergedAnnotation(method, Replayable.class)));
+		Map<Method, Replayable> found = new LinkedHashMap<>();
+		for (Method method : MethodIntrospector.selectMethods(beanClass,
+				(ReflectionUtils.MethodFilter) (each) -> AnnotatedElementUtils.hasAnnotation(each, Replayable.class))) {
+			// A public class has bridges to the public methods of a base class that is not.
+			Method bridged = BridgeMethodResolver.findBridgedMethod(method);
+			found.put(bridged, requireNonNull(AnnotatedElementUtils.findMergedAnnotation(bridged, Replayable.class)));
+		}
+		return found;
 	}
 
 	/** Notes any replayable method of a bean that Spring gave no {@code @Async} proxy. */

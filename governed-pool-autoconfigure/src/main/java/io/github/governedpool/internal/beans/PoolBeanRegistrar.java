@@ -5,8 +5,8 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
+import java.util.regex.Pattern;
 
-import com.google.common.base.CaseFormat;
 import io.github.governedpool.Bulkhead;
 import io.github.governedpool.internal.audit.BeanReferences;
 import io.github.governedpool.internal.config.BulkheadSettings;
@@ -194,7 +194,10 @@ public final class PoolBeanRegistrar implements BeanDefinitionRegistryPostProces
 	 */
 	private static List<String> aliases(String name, String suffix) {
 		String dashed = name.replaceAll("(?<=[\\p{Ll}\\d])(?=\\p{Lu})|_", "-").toLowerCase(Locale.ROOT);
-		return List.of(dashed, CaseFormat.LOWER_HYPHEN.to(CaseFormat.LOWER_CAMEL, dashed) + suffix);
+		String camel = Pattern.compile("-([a-z]?)")
+			.matcher(dashed)
+			.replaceAll((dash) -> dash.group(1).toUpperCase(Locale.ROOT));
+		return List.of(dashed, camel + suffix);
 	}
 
 	private static List<String> alias(DefaultListableBeanFactory beans, String bean, List<String> aliases) {

@@ -87,8 +87,9 @@ final class PoolCandidateResolver implements AutowireCandidateResolver {
 
 	private @Nullable String poolNamedBy(DependencyDescriptor point) {
 		Class<?> type = point.getDependencyType();
-		String name = point.getDependencyName();
-		if (name == null || !Executor.class.isAssignableFrom(type) || !type.isAssignableFrom(GovernedExecutor.class)) {
+		boolean takesAPool = Executor.class.isAssignableFrom(type) && type.isAssignableFrom(GovernedExecutor.class);
+		String name = takesAPool ? point.getDependencyName() : null;
+		if (name == null) {
 			return null;
 		}
 		String pool = pools.get(PoolSettings.id(name));

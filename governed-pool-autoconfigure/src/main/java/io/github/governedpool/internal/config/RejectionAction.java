@@ -1,7 +1,5 @@
 package io.github.governedpool.internal.config;
 
-import com.google.common.base.CaseFormat;
-
 /** What was done about one rejection. */
 public enum RejectionAction {
 
@@ -33,7 +31,7 @@ public enum RejectionAction {
 	ABANDON;
 
 	public String label() {
-		return CaseFormat.UPPER_UNDERSCORE.to(CaseFormat.LOWER_HYPHEN, name());
+		return SettingDescriptor.text(this);
 	}
 
 }

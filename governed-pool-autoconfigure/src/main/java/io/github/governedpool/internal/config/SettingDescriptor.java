@@ -7,10 +7,10 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Collectors;
 
-import com.google.common.base.CaseFormat;
 import org.jspecify.annotations.Nullable;
 
 import org.springframework.boot.context.properties.bind.DefaultValue;
@@ -39,7 +39,7 @@ public record SettingDescriptor(@Nullable Object defaultValue, boolean live, boo
 
 	private static Map<String, SettingDescriptor> rows(Class<?> type, String prefix) {
 		Map<String, SettingDescriptor> rows = new LinkedHashMap<>();
-		for (RecordComponent row : type.getRecordComponents()) {
+		for (RecordComponent row : SettingValues.componentsOf(type).values()) {
 			String key = prefix + SettingValues.keyOf(row);
 			if (row.getType() == Map.class) {
 				rows.putAll(rows(SettingValues.entryType(row), key + ".*."));
@@ -99,7 +99,7 @@ public record SettingDescriptor(@Nullable Object defaultValue, boolean live, boo
 			return (nanos == 0) ? duration.toSeconds() + "s" : duration.toMillis() + "ms";
 		}
 		if (value instanceof Enum<?> constant) {
-			return CaseFormat.UPPER_UNDERSCORE.to(CaseFormat.LOWER_HYPHEN, constant.name());
+			return constant.name().toLowerCase(Locale.ROOT).replace('_', '-');
 		}
 		if (value instanceof Collection<?> list) {
 			return list.stream().map(SettingDescriptor::text).collect(Collectors.joining(","));

@@ -2,14 +2,16 @@ package io.github.governedpool.internal.config;
 
 import java.lang.reflect.Constructor;
 import java.lang.reflect.RecordComponent;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
+import java.util.TreeMap;
 
-import com.google.common.base.CaseFormat;
-import com.google.common.collect.Maps;
 import org.jspecify.annotations.Nullable;
 
+import org.springframework.boot.context.properties.bind.DataObjectPropertyName;
 import org.springframework.core.ResolvableType;
 import org.springframework.util.ReflectionUtils;
 
@@ -18,6 +20,18 @@ import org.springframework.util.ReflectionUtils;
  * {@code alerts.busy-for}.
  */
 public final class SettingValues {
+
+	/** Reflection copies a record's components at each call, and start-up makes many. */
+	private static final ClassValue<Map<String, RecordComponent>> COMPONENTS = new ClassValue<>() {
+		@Override
+		protected Map<String, RecordComponent> computeValue(Class<?> type) {
+			Map<String, RecordComponent> components = new LinkedHashMap<>();
+			for (RecordComponent component : type.getRecordComponents()) {
+				components.put(keyOf(component), component);
+			}
+			return Collections.unmodifiableMap(components);
+		}
+	};
 
 	private SettingValues() {
 	}
@@ -33,14 +47,16 @@ public final class SettingValues {
 	}
 
 	static void collect(Record settings, String prefix, Map<String, @Nullable Object> values) {
-		for (RecordComponent component : settings.getClass().getRecordComponents()) {
-			String key = prefix + keyOf(component);
-			Object value = ReflectionUtils.invokeMethod(component.getAccessor(), settings);
+		for (Map.Entry<String, RecordComponent> component : componentsOf(settings.getClass()).entrySet()) {
+			String key = prefix + component.getKey();
+			Object value = ReflectionUtils.invokeMethod(component.getValue().getAccessor(), settings);
 			if (value instanceof Record group) {
 				collect(group, key + ".", values);
 			}
 			else if (value instanceof Map<?, ?> named) {
-				named.forEach((name, group) -> collect((Record) group, key + "." + name + ".", values));
+				for (Map.Entry<?, ?> group : named.entrySet()) {
+					collect((Record) group.getValue(), key + "." + group.getKey() + ".", values);
+				}
 			}
 			else {
 				values.put(key, value);
@@ -58,11 +74,10 @@ public final class SettingValues {
 
 	/** Makes a record from the values below a prefix, and defaults for the rest. */
 	static <R> R create(Class<R> type, String prefix, Map<String, ? extends @Nullable Object> values) {
-		Object[] arguments = Stream.of(type.getRecordComponents())
-			.map((component) -> argument(component, prefix + keyOf(component), values))
-			.toArray();
+		List<@Nullable Object> arguments = new ArrayList<>();
+		componentsOf(type).forEach((key, component) -> arguments.add(argument(component, prefix + key, values)));
 		try {
-			return constructorOf(type).newInstance(arguments);
+			return constructorOf(type).newInstance(arguments.toArray());
 		}
 		catch (ReflectiveOperationException ex) {
 			// A record's own check must reach the caller as it was thrown.
@@ -76,21 +91,28 @@ public final class SettingValues {
 			return create(component.getType(), key + ".", values);
 		}
 		if (component.getType() == Map.class) {
-			return Maps.toMap(values.keySet()
-				.stream()
-				.filter((each) -> each.startsWith(key + "."))
-				.map((each) -> each.substring(key.length() + 1, each.lastIndexOf('.')))
-				.sorted()
-				.toList(), (name) -> create(entryType(component), key + "." + name + ".", values));
+			Map<String, Object> named = new TreeMap<>();
+			for (String each : values.keySet()) {
+				if (each.startsWith(key + ".")) {
+					named.computeIfAbsent(each.substring(key.length() + 1, each.lastIndexOf('.')),
+							(name) -> create(entryType(component), key + "." + name + ".", values));
+				}
+			}
+			return Collections.unmodifiableMap(new LinkedHashMap<>(named));
 		}
 		Object value = values.containsKey(key) ? values.get(key) : SettingDescriptor.of(key).defaultValue();
 		// A number with no value and no default is a limit that does not apply.
 		return (value == null && component.getType() == int.class) ? (Object) Integer.MAX_VALUE : value;
 	}
 
+	/** Returns a record's components by their keys, in order. */
+	public static Map<String, RecordComponent> componentsOf(Class<?> type) {
+		return COMPONENTS.get(type);
+	}
+
 	/** Returns a component's name as it is written in a key. */
 	public static String keyOf(RecordComponent component) {
-		return CaseFormat.LOWER_CAMEL.to(CaseFormat.LOWER_HYPHEN, component.getName());
+		return DataObjectPropertyName.toDashedForm(component.getName());
 	}
 
 	public static Class<?> entryType(RecordComponent map) {
@@ -98,9 +120,12 @@ public final class SettingValues {
 	}
 
 	public static <R> Constructor<R> constructorOf(Class<R> type) {
+		List<Class<?>> parameters = new ArrayList<>();
+		for (RecordComponent component : componentsOf(type).values()) {
+			parameters.add(component.getType());
+		}
 		try {
-			return type.getConstructor(
-					Stream.of(type.getRecordComponents()).map(RecordComponent::getType).toArray(Class<?>[]::new));
+			return type.getConstructor(parameters.toArray(new Class<?>[0]));
 		}
 		catch (NoSuchMethodException ex) {
 			throw new IllegalStateException(ex);

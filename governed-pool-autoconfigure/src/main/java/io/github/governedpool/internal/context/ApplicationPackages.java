@@ -1,12 +1,13 @@
 package io.github.governedpool.internal.context;
 
 import java.lang.annotation.Annotation;
+import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.stream.Stream;
 
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.autoconfigure.AutoConfigurationPackages;
@@ -37,18 +38,27 @@ public final class ApplicationPackages {
 			// Spring has loaded the beans' classes by now, in its search for
 			// post-processors.
 			Class<?> type = beans.getMergedBeanDefinition(bean).getResolvableType().resolve();
-			if (type != null && names.stream().anyMatch((name) -> type.getName().startsWith(name + "."))
+			if (type != null && contain(names, type.getName())
 					&& declaresScan(ClassUtils.getUserClass(type), scanning)) {
-				scannedBy(ClassUtils.getUserClass(type)).map(beans::resolveEmbeddedValue)
-					.flatMap((list) -> Stream.of(StringUtils.tokenizeToStringArray(list, ",; \t\n")))
-					.map((name) -> name.replaceFirst("\\.\\*+$", ""))
-					.forEach(names::add);
+				for (String list : scannedBy(ClassUtils.getUserClass(type))) {
+					for (String name : StringUtils.tokenizeToStringArray(beans.resolveEmbeddedValue(list), ",; \t\n")) {
+						names.add(name.replaceFirst("\\.\\*+$", ""));
+					}
+				}
 			}
 		}
 		names.removeIf((name) -> name.isEmpty() || name.contains("*"));
-		return names.stream()
-			.filter((name) -> names.stream().noneMatch((outer) -> name.startsWith(outer + ".")))
-			.toList();
+		return names.stream().filter((name) -> !contain(names, name)).toList();
+	}
+
+	/** Whether a class or a package lies inside one of the packages. */
+	static boolean contain(Collection<String> packages, String name) {
+		for (String outer : packages) {
+			if (name.startsWith(outer) && name.startsWith(".", outer.length())) {
+				return true;
+			}
+		}
+		return false;
 	}
 
 	/**
@@ -64,11 +74,15 @@ public final class ApplicationPackages {
 		return false;
 	}
 
-	private static Stream<String> scannedBy(Class<?> type) {
-		return AnnotatedElementUtils.getMergedRepeatableAnnotations(type, ComponentScan.class)
-			.stream()
-			.flatMap((scan) -> Stream.concat(Stream.of(scan.basePackages()),
-					Stream.of(scan.basePackageClasses()).map(Class::getPackageName)));
+	private static List<String> scannedBy(Class<?> type) {
+		List<String> names = new ArrayList<>();
+		for (ComponentScan scan : AnnotatedElementUtils.getMergedRepeatableAnnotations(type, ComponentScan.class)) {
+			names.addAll(List.of(scan.basePackages()));
+			for (Class<?> marker : scan.basePackageClasses()) {
+				names.add(marker.getPackageName());
+			}
+		}
+		return names;
 	}
 
 }

@@ -6,7 +6,6 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
@@ -16,7 +15,6 @@ import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
-import com.google.common.base.Suppliers;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -26,6 +24,7 @@ import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.core.PriorityOrdered;
 import org.springframework.core.ResolvableType;
 import org.springframework.util.ReflectionUtils;
+import org.springframework.util.function.SingletonSupplier;
 
 /**
  * Knows the application's own thread-locals: those in static fields of its classes, in
@@ -82,12 +81,12 @@ public final class ApplicationThreadLocals implements BeanPostProcessor, SmartIn
 	 */
 	public ApplicationThreadLocals(List<String> packages, Collection<String> keep, @Nullable ClassLoader loader,
 			Executor searcher) {
-		this.packages = packages.stream().map((name) -> name + ".").toList();
+		this.packages = List.copyOf(packages);
 		this.loader = loader;
 		this.kept = new KeptResources(keep);
 		CompletableFuture<List<HolderScanner.Holder>> found = CompletableFuture
 			.supplyAsync(() -> HolderScanner.scan(packages, loader), searcher);
-		this.uninitialized = Suppliers.memoize(() -> watch(found.join()));
+		this.uninitialized = SingletonSupplier.of(() -> watch(found.join()));
 	}
 
 	@Override
@@ -205,14 +204,18 @@ public final class ApplicationThreadLocals implements BeanPostProcessor, SmartIn
 
 	/** Fields that a library's class declares are that library's business. */
 	private List<Field> findInstanceFields(Class<?> type) {
-		if (kept.isListed(type)) {
-			return List.of();
+		List<Field> fields = new ArrayList<>();
+		for (Class<?> declarer = type; declarer != null; declarer = declarer.getSuperclass()) {
+			if (ApplicationPackages.contain(packages, declarer.getName())) {
+				for (Field field : declarer.getDeclaredFields()) {
+					if (!Modifier.isStatic(field.getModifiers()) && isThreadLocal(field) && !kept.isListed(type)
+							&& !kept.keeps(field)) {
+						fields.add(field);
+					}
+				}
+			}
 		}
-		return Stream.<Class<?>>iterate(type, Objects::nonNull, Class::getSuperclass)
-			.filter((declarer) -> packages.stream().anyMatch(declarer.getName()::startsWith))
-			.flatMap((declarer) -> Stream.of(declarer.getDeclaredFields()))
-			.filter((field) -> !Modifier.isStatic(field.getModifiers()) && isThreadLocal(field) && !kept.keeps(field))
-			.toList();
+		return fields;
 	}
 
 	private synchronized void add(ThreadLocalSlot slot) {

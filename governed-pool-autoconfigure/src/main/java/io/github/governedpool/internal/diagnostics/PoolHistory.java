@@ -60,7 +60,7 @@ public final class PoolHistory {
 		// However many ask, threads are sampled only a few times a second.
 		this.diagnosis = Suppliers.memoizeWithExpiration(() -> sampler.diagnose(source), PERIOD.toMillis() / 2,
 				TimeUnit.MILLISECONDS);
-		this.samples = List.of(sample());
+		this.samples = List.of(source.kinds().isEmpty() ? Sample.beforeAnyTask(ticker.read() / 1e9) : sample());
 	}
 
 	public WorkSource source() {
@@ -73,7 +73,7 @@ public final class PoolHistory {
 
 	public void look(Instant now) {
 		Sample last = window().last();
-		looksAtRest = last.stillHoldsFor(source) ? looksAtRest + 1 : 0;
+		looksAtRest = (looks > 0 && last.stillHoldsFor(source)) ? looksAtRest + 1 : 0;
 		samples = appended(samples, isAtRest() ? last.at(ticker.read() / 1e9) : sample(), SAMPLES);
 		slowKinds.update(window(), source.limits(), Wording.of(source));
 		slowNow = slowKinds.current(window().last());

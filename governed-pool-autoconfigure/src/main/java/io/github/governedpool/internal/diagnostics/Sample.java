@@ -33,6 +33,11 @@ public record Sample(double seconds, int threads, TaskCounts tasks, Map<String, 
 	/** A task that has run for less than this is never overdue. */
 	private static final double MIN_OVERDUE_SECONDS = 1;
 
+	static Sample beforeAnyTask(double seconds) {
+		ImmutableLongArray none = ImmutableLongArray.copyOf(new long[Histogram.BOUNDS.size() + 1]);
+		return new Sample(seconds, 0, TaskCounts.NONE, Map.of(), none, none, 0, 0);
+	}
+
 	static Sample of(Limits limits, Inspection inspection, double seconds) {
 		List<KindStats> all = inspection.ledgers();
 		Map<String, List<Inspection.Running>> running = inspection.running()

@@ -4,7 +4,6 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
 
-import com.google.common.collect.Sets;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.github.governedpool.internal.stats.Histogram;
 import io.github.governedpool.internal.stats.KindStats;
@@ -29,9 +28,11 @@ final class PoolTimes {
 
 	synchronized void setKinds(List<KindStats> current) {
 		Set<KindStats> remaining = Set.copyOf(current);
-		for (KindStats gone : Sets.difference(kinds, remaining)) {
-			for (int bucket = 0; bucket < retired.length; bucket++) {
-				retired[bucket] += times.apply(gone).countUpTo(bucket);
+		for (KindStats kind : kinds) {
+			if (!remaining.contains(kind)) {
+				for (int bucket = 0; bucket < retired.length; bucket++) {
+					retired[bucket] += times.apply(kind).countUpTo(bucket);
+				}
 			}
 		}
 		kinds = remaining;

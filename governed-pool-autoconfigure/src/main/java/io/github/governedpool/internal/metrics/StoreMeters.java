@@ -6,8 +6,8 @@ import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.function.ToLongFunction;
 
-import com.google.common.base.CaseFormat;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
+import io.github.governedpool.internal.config.SettingDescriptor;
 import io.github.governedpool.internal.replay.Replay;
 import io.github.governedpool.internal.replay.StoreStatus;
 import io.github.governedpool.store.TaskStore;
@@ -64,7 +64,7 @@ public final class StoreMeters implements MeterBinder {
 		for (StoreStatus.Event event : StoreStatus.Event.values()) {
 			FunctionCounter.builder("governed.store.events", status, (it) -> it.total(event))
 				.description("What this instance has done with stored tasks")
-				.tag("event", CaseFormat.UPPER_UNDERSCORE.to(CaseFormat.LOWER_HYPHEN, event.name()))
+				.tag("event", SettingDescriptor.text(event))
 				.register(registry);
 		}
 	}

@@ -3,6 +3,7 @@ package io.github.governedpool.internal.replay;
 import java.net.URL;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
@@ -10,9 +11,9 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.BinaryOperator;
+import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 import com.google.common.util.concurrent.RateLimiter;
 import io.github.governedpool.PoolAlert;
@@ -23,6 +24,8 @@ import io.github.governedpool.store.TaskStoreException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+
+import org.springframework.util.function.SingletonSupplier;
 
 /**
  * What meters, health and alerts are told about the store: its last count, what this
@@ -45,11 +48,9 @@ public final class StoreStatus {
 
 	private static final Logger logger = LoggerFactory.getLogger(StoreStatus.class);
 
-	private final RateLimiter logLimit = RateLimiter.create(1);
+	private final Supplier<RateLimiter> logLimit = SingletonSupplier.of(() -> RateLimiter.create(1));
 
-	private final LongAdder[] events = Stream.generate(LongAdder::new)
-		.limit(Event.values().length)
-		.toArray(LongAdder[]::new);
+	private final LongAdder[] events = new LongAdder[Event.values().length];
 
 	private final ReplayClock clock;
 
@@ -62,6 +63,7 @@ public final class StoreStatus {
 	StoreStatus(Reporter alerts, ReplayClock clock) {
 		this.clock = clock;
 		this.alerts = alerts;
+		Arrays.setAll(events, (event) -> new LongAdder());
 	}
 
 	/** Returns the last count. */
@@ -164,7 +166,7 @@ public final class StoreStatus {
 				(last) -> new Trouble(message, (last != null && last.until() - until > 0) ? last.until() : until));
 		// Only our own words go to channels. A driver's may quote a task or a password.
 		boolean ownWords = described.types().stream().allMatch(TaskStoreException.class::equals);
-		if (!ownWords && (older == null || !older.message().equals(message)) && logLimit.tryAcquire()) {
+		if (!ownWords && (older == null || !older.message().equals(message)) && logLimit.get().tryAcquire()) {
 			logger.warn("{}", message);
 		}
 		alerts.report("", PoolAlert.Type.STORE_TROUBLE, ownWords ? message

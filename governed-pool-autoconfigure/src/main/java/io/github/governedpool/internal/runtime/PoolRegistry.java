@@ -11,7 +11,6 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Function;
 import java.util.function.Supplier;
 
-import com.google.common.base.Suppliers;
 import com.google.common.base.Ticker;
 import io.github.governedpool.Bulkhead;
 import io.github.governedpool.RejectionHandler;
@@ -28,6 +27,7 @@ import io.github.governedpool.internal.pool.Pool;
 import io.github.governedpool.internal.pool.PoolServices;
 
 import org.springframework.beans.factory.DisposableBean;
+import org.springframework.util.function.SingletonSupplier;
 
 import static com.google.common.base.Preconditions.checkArgument;
 import static java.util.Objects.requireNonNull;
@@ -71,7 +71,7 @@ public final class PoolRegistry implements DisposableBean {
 		pools.forEach((settings) -> members.put(PoolSettings.id(settings.name()), maker.apply(settings)));
 		bulkheadSettings.forEach((settings) -> bulkheads.put(PoolSettings.id(settings.name()),
 				new LimitedBulkhead(settings, services.ticker())));
-		this.drain = Suppliers.memoize(() -> new PoolDrain(drained, shutdownTimeout));
+		this.drain = SingletonSupplier.of(() -> new PoolDrain(drained, shutdownTimeout));
 	}
 
 	/**

@@ -1,18 +1,19 @@
 package io.github.governedpool.internal.settings;
 
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-import com.google.common.collect.ImmutableList;
-import com.google.common.collect.Maps;
 import io.github.governedpool.internal.config.PoolSettings;
 import io.github.governedpool.internal.config.PoolSettings.Policy;
 import io.github.governedpool.internal.config.PoolSettings.Threads;
 import io.github.governedpool.internal.config.SettingDescriptor;
 import io.github.governedpool.internal.settings.PoolSettingsResolver.Layer;
+import org.jspecify.annotations.Nullable;
 
 import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.core.env.Environment;
@@ -46,11 +47,9 @@ public final class DefaultPool {
 	DefaultPool(Environment environment, List<Layer> own, Layer defaults) {
 		this.boot = Binder.get(environment);
 		this.own = own;
-		this.given = ImmutableList.<Layer>builder()
-			.addAll(own)
-			.add(isBootVirtual() ? fromBootsVirtual(defaults) : fromBootsPool())
-			.add(inheritable(defaults))
-			.build();
+		this.given = new ArrayList<>(own);
+		given.add(isBootVirtual() ? fromBootsVirtual(defaults) : fromBootsPool());
+		given.add(inheritable(defaults));
 	}
 
 	/**
@@ -71,7 +70,9 @@ public final class DefaultPool {
 				&& !isGiven("max-size")) {
 			implied.putAll(noMaximum(MANY_THREADS));
 		}
-		return ImmutableList.<Layer>builder().addAll(given).add(new Layer(BOOT + ".pool", implied)).build();
+		List<Layer> layers = new ArrayList<>(given);
+		layers.add(new Layer(BOOT + ".pool", implied));
+		return layers;
 	}
 
 	/**
@@ -128,24 +129,28 @@ public final class DefaultPool {
 	/** Returns the finite values that the user gave Boot's pool. */
 	private Layer fromBootsPool() {
 		Map<String, Object> values = withPrefix();
-		Optional<Integer> core = finite("pool.core-size", 0, Threads.POOLED.limit());
-		core.ifPresent((size) -> values.put("core-size", size));
+		Integer core = finite("pool.core-size", 0, Threads.POOLED.limit()).orElse(null);
+		putIfSet(values, "core-size", core);
 		// Boot's executor runs one thread when its core size is zero.
-		finite("pool.max-size", 1, Threads.POOLED.limit()).or(() -> core.filter((size) -> size == 0).map((zero) -> 1))
-			.ifPresent((size) -> values.put("max-size", size));
-		finite("pool.queue-capacity", 0, PoolSettings.MAX_QUEUE_CAPACITY)
-			.ifPresent((capacity) -> values.put("queue-capacity", capacity));
-		boot.bind(BOOT + ".pool.keep-alive", Duration.class).ifBound((time) -> values.put("keep-alive", time));
-		boot.bind(BOOT + ".pool.allow-core-thread-timeout", Boolean.class)
-			.ifBound((allow) -> values.put("allow-core-thread-timeout", allow));
+		putIfSet(values, "max-size",
+				finite("pool.max-size", 1, Threads.POOLED.limit()).orElse((core != null && core == 0) ? 1 : null));
+		putIfSet(values, "queue-capacity",
+				finite("pool.queue-capacity", 0, PoolSettings.MAX_QUEUE_CAPACITY).orElse(null));
+		putIfSet(values, "keep-alive", bootsValue("pool.keep-alive", Duration.class));
+		putIfSet(values, "allow-core-thread-timeout", bootsValue("pool.allow-core-thread-timeout", Boolean.class));
 		return new Layer(BOOT + ".pool", values);
 	}
 
 	private Map<String, Object> withPrefix() {
 		Map<String, Object> values = new HashMap<>();
-		boot.bind(BOOT + ".thread-name-prefix", String.class)
-			.ifBound((prefix) -> values.put("thread-name-prefix", prefix));
+		putIfSet(values, "thread-name-prefix", bootsValue("thread-name-prefix", String.class));
 		return values;
+	}
+
+	private static void putIfSet(Map<String, Object> values, String key, @Nullable Object value) {
+		if (value != null) {
+			values.put(key, value);
+		}
 	}
 
 	/**
@@ -153,10 +158,11 @@ public final class DefaultPool {
 	 * cut short.
 	 */
 	private static Layer inheritable(Layer defaults) {
-		return new Layer(defaults.prefix(),
-				Maps.filterEntries(defaults.values(),
-						(setting) -> SettingDescriptor.of(setting.getKey()).forDefaultPool()
-								&& !(setting.getValue() instanceof Policy policy && policy.drops())));
+		Map<String, Object> values = new LinkedHashMap<>(defaults.values());
+		values.entrySet()
+			.removeIf((setting) -> !SettingDescriptor.of(setting.getKey()).forDefaultPool()
+					|| (setting.getValue() instanceof Policy policy && policy.drops()));
+		return new Layer(defaults.prefix(), values);
 	}
 
 	/**
@@ -220,9 +226,13 @@ public final class DefaultPool {
 	}
 
 	private Optional<Integer> finite(String name, int min, int max) {
-		return Optional.ofNullable(boot.bind(BOOT + "." + name, Integer.class).orElse(null))
-			.filter((value) -> value >= min && value < Integer.MAX_VALUE)
-			.map((value) -> Math.min(value, max));
+		Integer value = bootsValue(name, Integer.class);
+		return (value != null && value >= min && value < Integer.MAX_VALUE) ? Optional.of(Math.min(value, max))
+				: Optional.empty();
+	}
+
+	private <T> @Nullable T bootsValue(String name, Class<T> type) {
+		return boot.bind(BOOT + "." + name, type).orElse(null);
 	}
 
 }

@@ -3,14 +3,14 @@ package io.github.governedpool.internal.settings;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.function.Function;
 
-import com.google.common.collect.Lists;
 import io.github.governedpool.internal.config.PoolSettings;
 import io.github.governedpool.internal.config.PoolSettings.Policy;
 import io.github.governedpool.internal.config.PoolSettings.Threads;
 import org.jspecify.annotations.Nullable;
+
+import static java.util.Objects.requireNonNull;
 
 /**
  * The places from which one pool takes its settings, most specific first. Merges them and
@@ -36,7 +36,9 @@ final class PoolSettingsResolver {
 	 */
 	PoolSettings resolve(PoolSettings builtIn) {
 		PoolSettings.Builder settings = builtIn.toBuilder();
-		Lists.reverse(layers).forEach((layer) -> layer.values().forEach(settings::set));
+		for (int depth = layers.size() - 1; depth >= 0; depth--) {
+			layers.get(depth).values().forEach(settings::set);
+		}
 		sizes(settings, builtIn);
 		keepAlive(settings, builtIn);
 		rejection(settings);
@@ -46,52 +48,52 @@ final class PoolSettingsResolver {
 
 	private void sizes(PoolSettings.Builder settings, PoolSettings builtIn) {
 		Threads threads = threads();
-		Optional<Found<Integer>> core = find("core-size", Integer.class);
-		Optional<Found<Integer>> max = find("max-size", Integer.class);
-		Optional<Found<Integer>> limit = max.or(() -> core);
-		int maxSize = limit.map(Found::value).orElse(builtIn.maxSize());
+		Found<Integer> core = find("core-size", Integer.class);
+		Found<Integer> max = find("max-size", Integer.class);
+		Found<Integer> limit = (max != null) ? max : core;
+		int maxSize = (limit != null) ? limit.value() : builtIn.maxSize();
 		settings.threads(builtIn.threads()).maxSize(builtIn.maxSize()).coreSize(builtIn.coreSize());
 		if (maxSize == 0) {
-			report(limit.orElseThrow(), "With no max-size, a core-size of 0 would allow no task to run",
+			report(requireNonNull(limit), "With no max-size, a core-size of 0 would allow no task to run",
 					"Set max-size as well");
 		}
 		else if (maxSize > threads.limit()) {
-			report(limit.orElseThrow(), maxSize + " platform threads are more than a pool may have",
+			report(requireNonNull(limit), maxSize + " platform threads are more than a pool may have",
 					"Use at most " + threads.limit() + ", or set threads: virtual");
 		}
-		else if (core.isPresent() && max.isPresent() && core.get().value() > maxSize
-				&& core.get().depth() <= max.get().depth()) {
-			report(core.get(), core.get().value() + " is more than " + max.get().key() + ", which is " + maxSize,
+		else if (core != null && max != null && core.value() > maxSize && core.depth() <= max.depth()) {
+			report(core, core.value() + " is more than " + max.key() + ", which is " + maxSize,
 					"Lower core-size, or raise this pool's max-size");
 		}
 		else {
 			settings.threads(threads)
 				.maxSize(maxSize)
-				.coreSize(Math.min(maxSize, core.map(Found::value).orElse(builtIn.coreSize())));
+				.coreSize(Math.min(maxSize, (core != null) ? core.value() : builtIn.coreSize()));
 		}
 	}
 
 	private Threads threads() {
-		Optional<Found<Threads>> threads = find("threads", Threads.class);
-		if (threads.isPresent() && threads.get().value() == Threads.VIRTUAL && Runtime.version().feature() < 21) {
-			report(threads.get(),
+		Found<Threads> threads = find("threads", Threads.class);
+		if (threads != null && threads.value() == Threads.VIRTUAL && Runtime.version().feature() < 21) {
+			report(threads,
 					"Virtual threads need Java 21 or later, and this is Java " + Runtime.version().feature(),
 					"Use pooled or fresh, or run on a newer Java");
 		}
-		return threads.map(Found::value).orElse(Threads.POOLED);
+		return (threads != null) ? threads.value() : Threads.POOLED;
 	}
 
 	private void keepAlive(PoolSettings.Builder settings, PoolSettings builtIn) {
-		find("keep-alive", Duration.class).filter((found) -> found.value().isZero()).ifPresent((zero) -> {
+		Found<Duration> keepAlive = find("keep-alive", Duration.class);
+		if (keepAlive != null && keepAlive.value().isZero()) {
 			if (is("allow-core-thread-timeout", Boolean.class, true)) {
-				report(zero, "It cannot be zero when core threads time out",
+				report(keepAlive, "It cannot be zero when core threads time out",
 						"Give a longer duration, or set allow-core-thread-timeout: false");
 				settings.keepAlive(builtIn.keepAlive());
 			}
 			else {
 				settings.allowCoreThreadTimeout(false);
 			}
-		});
+		}
 	}
 
 	/**
@@ -99,34 +101,35 @@ final class PoolSettingsResolver {
 	 * defaults.
 	 */
 	private void rejection(PoolSettings.Builder settings) {
-		Optional<Found<Policy>> policy = find("rejection", Policy.class);
-		find("rejection-handler", String.class)
-			.filter((handler) -> policy.isPresent() && policy.get().depth() < handler.depth())
-			.ifPresent((replaced) -> settings.rejectionHandler(null));
+		Found<Policy> policy = find("rejection", Policy.class);
+		Found<String> handler = find("rejection-handler", String.class);
+		if (policy != null && handler != null && policy.depth() < handler.depth()) {
+			settings.rejectionHandler(null);
+		}
 	}
 
 	private void afterCommit(PoolSettings.Builder settings) {
-		find("after-commit", Boolean.class).filter(Found::value).ifPresent((on) -> {
-			if (is("queue-capacity", Integer.class, 0)) {
-				report(on, "Tasks wait for their commit in the queue, and this pool has none",
-						"Set queue-capacity above 0");
-				settings.afterCommit(false);
-			}
-		});
+		Found<Boolean> afterCommit = find("after-commit", Boolean.class);
+		if (afterCommit != null && afterCommit.value() && is("queue-capacity", Integer.class, 0)) {
+			report(afterCommit, "Tasks wait for their commit in the queue, and this pool has none",
+					"Set queue-capacity above 0");
+			settings.afterCommit(false);
+		}
 	}
 
 	private <T> boolean is(String key, Class<T> type, T value) {
-		return find(key, type).filter((found) -> found.value().equals(value)).isPresent();
+		Found<T> found = find(key, type);
+		return found != null && found.value().equals(value);
 	}
 
-	private <T> Optional<Found<T>> find(String key, Class<T> type) {
+	private <T> @Nullable Found<T> find(String key, Class<T> type) {
 		for (int depth = 0; depth < layers.size(); depth++) {
 			Object value = layers.get(depth).values().get(key);
 			if (value != null) {
-				return Optional.of(new Found<>(type.cast(value), layers.get(depth).prefix() + "." + key, depth));
+				return new Found<>(type.cast(value), layers.get(depth).prefix() + "." + key, depth);
 			}
 		}
-		return Optional.empty();
+		return null;
 	}
 
 	private void report(Found<?> setting, String fault, String fix) {

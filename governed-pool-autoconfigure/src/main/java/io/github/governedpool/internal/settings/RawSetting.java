@@ -10,7 +10,6 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 import com.google.common.base.CharMatcher;
-import com.google.common.base.Suppliers;
 import io.github.governedpool.internal.config.PoolSettings;
 
 import org.springframework.boot.context.properties.source.ConfigurationProperty;
@@ -27,6 +26,7 @@ import org.springframework.core.env.Environment;
 import org.springframework.core.env.PropertySource;
 import org.springframework.core.env.SystemEnvironmentPropertySource;
 import org.springframework.util.ObjectUtils;
+import org.springframework.util.function.SingletonSupplier;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -46,7 +46,7 @@ record RawSetting(String source, String key, List<String> words, String text, St
 
 	/** Returns the settings of all sources, those that take precedence first. */
 	static List<RawSetting> in(ConfigurableEnvironment environment) {
-		return in(environment, Suppliers.memoize(() -> possibleKeys(in(environment, List::of))));
+		return in(environment, SingletonSupplier.of(() -> possibleKeys(in(environment, List::of))));
 	}
 
 	/**
@@ -69,12 +69,14 @@ record RawSetting(String source, String key, List<String> words, String text, St
 	}
 
 	private static List<RawSetting> in(ConfigurableEnvironment environment, Supplier<List<String>> possibleKeys) {
-		return environment.getPropertySources()
-			.stream()
+		List<RawSetting> settings = new ArrayList<>();
+		for (PropertySource<?> source : environment.getPropertySources()) {
 			// Boot attaches a view of all the other sources.
-			.filter((source) -> !ConfigurationPropertySources.isAttachedConfigurationPropertySource(source))
-			.flatMap((source) -> in(source, environment, possibleKeys))
-			.toList();
+			if (!ConfigurationPropertySources.isAttachedConfigurationPropertySource(source)) {
+				settings.addAll(in(source, environment, possibleKeys).toList());
+			}
+		}
+		return settings;
 	}
 
 	private static Stream<RawSetting> in(PropertySource<?> source, Environment environment,

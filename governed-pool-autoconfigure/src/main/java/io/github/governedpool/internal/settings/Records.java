@@ -1,7 +1,9 @@
 package io.github.governedpool.internal.settings;
 
 import java.lang.reflect.RecordComponent;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 
 import io.github.governedpool.internal.config.SettingDescriptor;
@@ -21,13 +23,9 @@ final class Records {
 
 	/** The values are by key, and each group of settings is a map within them. */
 	static <R> R create(Class<R> type, Map<?, ?> values) {
-		RecordComponent[] components = type.getRecordComponents();
-		@Nullable Object[] arguments = new Object[components.length];
-		for (int i = 0; i < arguments.length; i++) {
-			Object given = values.get(SettingValues.keyOf(components[i]));
-			arguments[i] = valueOf(components[i], given);
-		}
-		return BeanUtils.instantiateClass(SettingValues.constructorOf(type), arguments);
+		List<@Nullable Object> arguments = new ArrayList<>();
+		SettingValues.componentsOf(type).forEach((key, component) -> arguments.add(valueOf(component, values.get(key))));
+		return BeanUtils.instantiateClass(SettingValues.constructorOf(type), arguments.toArray());
 	}
 
 	private static @Nullable Object valueOf(RecordComponent component, @Nullable Object given) {

@@ -71,17 +71,26 @@ public final class Settings {
 		}
 		defaultPool = new DefaultPool(environment, ofDefaultPool, defaults);
 		resolve(DefaultPool.builtIn(), defaultPool.layers(), List.of());
-		reader.namesUnder("bulkheads")
-			.stream()
-			.filter((name) -> isUsable("governed.bulkheads", name))
-			.forEach(this::addBulkhead);
-		reader.namesUnder("alerts.channels")
-			.forEach((name) -> Channels.resolve(name, properties.alerts().channels().get(name), this, problems)
-				.ifPresent(channels::add));
+		for (String name : reader.namesUnder("bulkheads")) {
+			if (isUsable("governed.bulkheads", name)) {
+				addBulkhead(name);
+			}
+		}
+		for (String name : reader.namesUnder("alerts.channels")) {
+			Channels.resolve(name, properties.alerts().channels().get(name), this, problems).ifPresent(channels::add);
+		}
 
-		defaultPoolDeclared = declared.stream().anyMatch(Settings::isDefault);
+		defaultPoolDeclared = !ofDefaultPool.isEmpty();
 		shutdownTimeout = requireNonNullElse(properties.shutdownTimeout(),
 				Collections.max(List.of(SHUTDOWN_TIMEOUT, defaultPool.awaitedByBoot())));
+	}
+
+	/**
+	 * Returns what is written, for those who need no pool and come before the settings
+	 * are checked. A value that cannot be read is at its default.
+	 */
+	public static GovernedProperties propertiesIn(ConfigurableEnvironment environment) {
+		return new SettingsReader(RawSetting.in(environment), new ArrayList<>()).bind();
 	}
 
 	private void addBulkhead(String name) {

@@ -14,7 +14,6 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
-import com.google.common.base.CaseFormat;
 import com.google.common.base.Splitter;
 import io.github.governedpool.internal.config.Range;
 import io.github.governedpool.internal.config.SettingDescriptor;
@@ -90,7 +89,7 @@ final class Values {
 	private static String expected(Class<?> type, @Nullable Range range) {
 		if (type.isEnum()) {
 			return Arrays.stream(type.getEnumConstants())
-				.map((constant) -> CaseFormat.UPPER_UNDERSCORE.to(CaseFormat.LOWER_HYPHEN, constant.toString()))
+				.map(SettingDescriptor::text)
 				.collect(Collectors.joining(", ", "one of ", ""));
 		}
 		return (range != null) ? "a whole number from " + range.min()

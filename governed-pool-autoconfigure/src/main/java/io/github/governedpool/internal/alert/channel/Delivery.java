@@ -11,7 +11,6 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.LongSupplier;
 
-import com.google.common.collect.ImmutableMap;
 import io.github.governedpool.AlertChannel;
 import io.github.governedpool.PoolAlert;
 import org.slf4j.Logger;
@@ -87,7 +86,7 @@ public final class Delivery {
 	 * attempts {@code failed}.
 	 */
 	public Map<String, LongSupplier> counts() {
-		return ImmutableMap.of("sent", sent::sum, "failed", failed::sum, "dropped", dropped::sum);
+		return Map.of("sent", sent::sum, "failed", failed::sum, "dropped", dropped::sum);
 	}
 
 	void offer(PoolAlert alert) {

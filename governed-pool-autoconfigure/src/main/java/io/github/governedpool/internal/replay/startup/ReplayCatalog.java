@@ -10,6 +10,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 import io.github.governedpool.ReplayableTask;
+import io.github.governedpool.internal.async.FrameworkClasses;
 import io.github.governedpool.internal.async.ReplayableMethods;
 import io.github.governedpool.internal.executor.DurableSubmitter;
 import io.github.governedpool.internal.replay.Catalog;
@@ -79,7 +80,7 @@ public final class ReplayCatalog implements Catalog {
 			BeanDefinition definition = beans.getBeanDefinition(name);
 			Class<?> type = (definition.isAbstract() || beans.containsSingleton(name)) ? null
 					: beans.getType(name, false);
-			if (type != null && !ReplayableMethods.in(type).isEmpty()) {
+			if (type != null && !FrameworkClasses.contain(type) && !ReplayableMethods.in(type).isEmpty()) {
 				beans.getBean(name);
 			}
 		}
