@@ -14,7 +14,6 @@ import java.util.function.BiFunction;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
-import com.google.common.base.Suppliers;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.github.governedpool.internal.config.PoolSettings;
 import io.github.governedpool.internal.executor.GovernedExecutor;
@@ -39,6 +38,7 @@ import org.springframework.core.PriorityOrdered;
 import org.springframework.core.env.ConfigurableEnvironment;
 import org.springframework.core.task.SimpleAsyncTaskExecutor;
 import org.springframework.scheduling.TaskScheduler;
+import org.springframework.util.function.SingletonSupplier;
 
 /**
  * Sees each executor bean as it is made, and adopts or watches it. It comes before the
@@ -78,7 +78,7 @@ public final class ExecutorBeans implements BeanPostProcessor, PriorityOrdered, 
 	public ExecutorBeans(ConfigurableListableBeanFactory beans, ConfigurableEnvironment environment) {
 		this.beans = beans;
 		// Not the bean, which would be made too early for other post-processors.
-		this.settings = Suppliers.memoize(() -> new Settings(environment));
+		this.settings = SingletonSupplier.of(() -> new Settings(environment));
 	}
 
 	@Override
@@ -233,7 +233,7 @@ public final class ExecutorBeans implements BeanPostProcessor, PriorityOrdered, 
 		// Beans that other post-processors needed were made before this one.
 		for (String name : beans.getSingletonNames()) {
 			Object bean = beans.getSingleton(name);
-			if (bean instanceof Executor || bean instanceof TaskScheduler) {
+			if ((bean instanceof Executor || bean instanceof TaskScheduler) && !(bean instanceof GovernedExecutor)) {
 				watch(bean, name);
 			}
 		}

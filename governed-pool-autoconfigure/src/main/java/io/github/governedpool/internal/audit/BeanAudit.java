@@ -4,6 +4,10 @@ import java.lang.reflect.AnnotatedElement;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -15,10 +19,9 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+
 import javax.sql.DataSource;
 
-import com.google.common.collect.Sets;
-import com.google.common.collect.Streams;
 import io.github.governedpool.internal.adoption.ExecutorBeans;
 import io.github.governedpool.internal.adoption.OwnExecutor;
 import io.github.governedpool.internal.async.AsyncMethod;
@@ -68,16 +71,22 @@ public final class BeanAudit {
 	}
 
 	List<AuditFinding> run() {
-		return Streams.concat(ownBeans().flatMap(this::unboundedExecutor),
-				BeanReferences.classesWithAsync(beans).flatMap(BeanAudit::asyncThatCannotWork),
-				BeanReferences.asyncMethods(beans).stream().flatMap(this::moreThreadsThanConnections), httpClients())
-			.distinct()
-			.toList();
-	}
-
-	private Stream<String> ownBeans() {
-		return Stream.of(beans.getBeanDefinitionNames())
-			.filter((name) -> !isDefinedByFramework(name) || isRegisteredDirectly(name));
+		Set<AuditFinding> findings = new LinkedHashSet<>();
+		Set<String> own = new LinkedHashSet<>();
+		for (String name : beans.getBeanDefinitionNames()) {
+			if (!isDefinedByFramework(name) || isRegisteredDirectly(name)) {
+				own.add(name);
+				unboundedExecutor(name).forEach(findings::add);
+			}
+		}
+		for (Class<?> type : BeanReferences.classesWithAsync(beans)) {
+			findings.addAll(asyncThatCannotWork(type).toList());
+		}
+		for (AsyncMethod method : BeanReferences.asyncMethods(beans)) {
+			findings.addAll(moreThreadsThanConnections(method).toList());
+		}
+		findings.addAll(httpClients(own));
+		return List.copyOf(findings);
 	}
 
 	private boolean isRegisteredDirectly(String name) {
@@ -144,6 +153,9 @@ public final class BeanAudit {
 			.of(ReflectionUtils.getUniqueDeclaredMethods(type, ReflectionUtils.USER_DECLARED_METHODS))
 			.filter((method) -> AnnotatedElementUtils.hasAnnotation(method, Async.class))
 			.toList();
+		if (annotated.isEmpty()) {
+			return Stream.empty();
+		}
 		int unproxied = Modifier.PRIVATE | Modifier.FINAL | Modifier.STATIC;
 		Map<Boolean, List<Method>> hidden = annotated.stream()
 			.collect(Collectors.partitioningBy((method) -> (method.getModifiers() & unproxied) != 0));
@@ -205,23 +217,30 @@ public final class BeanAudit {
 	 * Reads the timeouts of the clients that the application's beans are or hold. A
 	 * shared client is reported once, at the bean that was made first.
 	 */
-	private Stream<AuditFinding> httpClients() {
-		Set<String> own = ownBeans().collect(Collectors.toSet());
-		Set<Object> seen = Sets.newIdentityHashSet();
-		return Stream.of(beans.getSingletonNames())
-			.filter((name) -> own.contains(name) || ClientTimeouts.isClient(beans.getSingleton(name)))
-			.flatMap((name) -> Stream.ofNullable(beans.getSingleton(name))
-				.flatMap((bean) -> ClientTimeouts.transportsIn(bean).stream())
-				.filter(seen::add)
-				.flatMap((transport) -> ClientTimeouts.readTimeoutOf(transport).stream())
-				.filter((timeout) -> timeout.isZero() || timeout.compareTo(timeoutCeiling) > 0)
-				.map((timeout) -> new AuditFinding("Bean '" + name + "'",
-						timeout.isZero()
-								? "Its HTTP client has no read timeout, so a silent server holds a thread for ever"
-								: "Its HTTP client may wait " + SettingDescriptor.text(timeout)
-										+ ", and governed.audit.http-timeout-ceiling is "
-										+ SettingDescriptor.text(timeoutCeiling),
-						"Give it a timeout of a few seconds, or build it from Boot's builder and set governed.http.max-timeout")));
+	private List<AuditFinding> httpClients(Set<String> own) {
+		List<AuditFinding> findings = new ArrayList<>();
+		Set<Object> seen = Collections.newSetFromMap(new IdentityHashMap<>());
+		for (String name : beans.getSingletonNames()) {
+			Object bean = beans.getSingleton(name);
+			if (bean != null && (own.contains(name) || ClientTimeouts.isClient(bean))) {
+				for (Object transport : ClientTimeouts.transportsIn(bean)) {
+					if (seen.add(transport)) {
+						ClientTimeouts.readTimeoutOf(transport)
+							.filter((timeout) -> timeout.isZero() || timeout.compareTo(timeoutCeiling) > 0)
+							.ifPresent((timeout) -> findings.add(patientClient(name, timeout)));
+					}
+				}
+			}
+		}
+		return findings;
+	}
+
+	private AuditFinding patientClient(String bean, Duration timeout) {
+		return new AuditFinding("Bean '" + bean + "'",
+				timeout.isZero() ? "Its HTTP client has no read timeout, so a silent server holds a thread for ever"
+						: "Its HTTP client may wait " + SettingDescriptor.text(timeout)
+								+ ", and governed.audit.http-timeout-ceiling is " + SettingDescriptor.text(timeoutCeiling),
+				"Give it a timeout of a few seconds, or build it from Boot's builder and set governed.http.max-timeout");
 	}
 
 }

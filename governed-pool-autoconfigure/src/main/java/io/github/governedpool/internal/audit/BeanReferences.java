@@ -1,8 +1,9 @@
 package io.github.governedpool.internal.audit;
 
 import java.util.ArrayList;
-import java.util.Arrays;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.Executor;
 import java.util.stream.Stream;
 
@@ -60,7 +61,7 @@ public final class BeanReferences {
 	 * Returns a bean's own class, from behind any proxy if it exists, and else as far as
 	 * its definition reveals it.
 	 */
-	public static @Nullable Class<?> classOf(ConfigurableListableBeanFactory beans, String name) {
+	static @Nullable Class<?> classOf(ConfigurableListableBeanFactory beans, String name) {
 		if (beans.getBeanDefinition(name).isAbstract()) {
 			return null;
 		}
@@ -70,22 +71,32 @@ public final class BeanReferences {
 
 	/** Returns the {@code @Async} methods of the application's beans. */
 	static List<AsyncMethod> asyncMethods(ConfigurableListableBeanFactory beans) {
-		return classesWithAsync(beans).flatMap((type) -> AsyncMethod.in(type).stream()).toList();
+		List<AsyncMethod> methods = new ArrayList<>();
+		for (Class<?> type : classesWithAsync(beans)) {
+			methods.addAll(AsyncMethod.in(type));
+		}
+		return methods;
 	}
 
 	/**
 	 * Returns the classes of the application's beans in which {@code @Async} would be
 	 * honoured.
 	 */
-	static Stream<Class<?>> classesWithAsync(ConfigurableListableBeanFactory beans) {
-		if (beans.getBeanNamesForType(AsyncAnnotationBeanPostProcessor.class, true, false).length == 0) {
-			return Stream.empty();
+	static Set<Class<?>> classesWithAsync(ConfigurableListableBeanFactory beans) {
+		return (beans.getBeanNamesForType(AsyncAnnotationBeanPostProcessor.class, true, false).length > 0)
+				? applicationClasses(beans) : Set.of();
+	}
+
+	/** Returns the classes of the application's beans. */
+	public static Set<Class<?>> applicationClasses(ConfigurableListableBeanFactory beans) {
+		Set<Class<?>> classes = new LinkedHashSet<>();
+		for (String name : beans.getBeanDefinitionNames()) {
+			Class<?> type = classOf(beans, name);
+			if (type != null && !FrameworkClasses.contain(ClassUtils.getUserClass(type))) {
+				classes.add(ClassUtils.getUserClass(type));
+			}
 		}
-		return Arrays.stream(beans.getBeanDefinitionNames())
-			.<Class<?>>flatMap((name) -> Stream.ofNullable(classOf(beans, name)))
-			.<Class<?>>map(ClassUtils::getUserClass)
-			.filter((type) -> !FrameworkClasses.contain(type))
-			.distinct();
+		return classes;
 	}
 
 	private List<Problem> checkExecutors(List<AsyncMethod> methods, Settings settings) {

@@ -13,7 +13,6 @@ import java.util.stream.Stream;
 import io.github.governedpool.TaskKind;
 import io.github.governedpool.internal.async.AsyncMethod;
 import io.github.governedpool.internal.async.AsyncRouting;
-import io.github.governedpool.internal.async.FrameworkClasses;
 import io.github.governedpool.internal.audit.BeanReferences;
 import io.github.governedpool.internal.settings.Problem;
 import io.github.governedpool.internal.settings.Settings;
@@ -48,13 +47,7 @@ public final class TaskKindCheck {
 	}
 
 	public List<Problem> problems() {
-		return Stream.of(beans.getBeanDefinitionNames())
-			.<Class<?>>flatMap((name) -> Stream.ofNullable(BeanReferences.classOf(beans, name)))
-			.<Class<?>>map(ClassUtils::getUserClass)
-			.filter((type) -> !FrameworkClasses.contain(type))
-			.distinct()
-			.flatMap(this::problemsIn)
-			.toList();
+		return BeanReferences.applicationClasses(beans).stream().flatMap(this::problemsIn).toList();
 	}
 
 	private Stream<Problem> problemsIn(Class<?> type) {

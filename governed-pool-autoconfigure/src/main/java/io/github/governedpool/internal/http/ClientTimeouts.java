@@ -3,10 +3,8 @@ package io.github.governedpool.internal.http;
 import java.lang.reflect.Method;
 import java.time.Duration;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 import io.github.governedpool.internal.wrapper.Wrappers;
 import org.jspecify.annotations.Nullable;
@@ -33,13 +31,6 @@ public final class ClientTimeouts {
 	private static final Pattern TRANSPORT = Pattern.compile(
 			"org\\.springframework\\.http\\.client\\.(reactive\\.)?(Simple|Jdk|Reactor|Jetty|HttpComponents)ClientHttp(RequestFactory|Connector)");
 
-	private static final ClassValue<List<String>> LINEAGE = new ClassValue<>() {
-		@Override
-		protected List<String> computeValue(Class<?> type) {
-			return Stream.<Class<?>>iterate(type, Objects::nonNull, Class::getSuperclass).map(Class::getName).toList();
-		}
-	};
-
 	private ClientTimeouts() {
 	}
 
@@ -48,7 +39,12 @@ public final class ClientTimeouts {
 	}
 
 	private static boolean is(@Nullable Object object, Pattern types) {
-		return object != null && LINEAGE.get(object.getClass()).stream().anyMatch(types.asMatchPredicate());
+		for (Class<?> type = (object != null) ? object.getClass() : null; type != null; type = type.getSuperclass()) {
+			if (types.matcher(type.getName()).matches()) {
+				return true;
+			}
+		}
+		return false;
 	}
 
 	/** Returns the transports of the clients that an object is, or has in its fields. */

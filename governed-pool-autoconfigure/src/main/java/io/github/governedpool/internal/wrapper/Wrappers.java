@@ -4,12 +4,13 @@ import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.lang.reflect.Proxy;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 
-import com.google.common.collect.Sets;
 import org.jspecify.annotations.Nullable;
 
 import org.springframework.aop.framework.AopProxyUtils;
@@ -33,7 +34,7 @@ public final class Wrappers {
 	 */
 	public static List<Found> find(Object root, Predicate<Object> wanted, Predicate<Object> follows) {
 		List<Found> found = new ArrayList<>();
-		Set<Object> seen = Sets.newIdentityHashSet();
+		Set<Object> seen = Collections.newSetFromMap(new IdentityHashMap<>());
 		List<Found> level = List.of(new Found(root, null, null));
 		for (int depth = 0; depth <= MAX_DEPTH; depth++) {
 			List<Found> next = new ArrayList<>();
@@ -57,9 +58,9 @@ public final class Wrappers {
 
 	/** Returns the object that all the references lead to, if they lead to one. */
 	public static Optional<Object> only(List<Found> references) {
-		Set<Object> distinct = Sets.newIdentityHashSet();
-		references.forEach((reference) -> distinct.add(reference.value()));
-		return distinct.stream().findAny().filter((any) -> distinct.size() == 1);
+		Object first = references.isEmpty() ? null : references.get(0).value();
+		return references.stream().allMatch((each) -> each.value() == first) ? Optional.ofNullable(first)
+				: Optional.empty();
 	}
 
 	private static void contentsOf(Object wrapper, Predicate<Object> follows, List<Found> contents) {
