@@ -47,8 +47,7 @@ import org.springframework.util.function.SingletonSupplier;
 @AutoConfiguration(before = TaskExecutionAutoConfiguration.class)
 @Import({ ContextConfiguration.class, AsyncConfiguration.class, TransactionConfiguration.class,
 		ReplayConfiguration.class, AlertConfiguration.class, ObservationConfiguration.class, ConsoleConfiguration.class,
-		RequestConfiguration.class, SchedulingConfiguration.class, AdoptionConfiguration.class,
-		HttpClientConfiguration.class })
+		RequestConfiguration.class, ApplicationBeansConfiguration.class })
 
 public class GovernedPoolAutoConfiguration {
 

@@ -95,7 +95,8 @@ public final class ReplayableMethods {
 		Map<Method, Replayable> found = new LinkedHashMap<>();
 		for (Method method : MethodIntrospector.selectMethods(beanClass,
 				(ReflectionUtils.MethodFilter) (each) -> AnnotatedElementUtils.hasAnnotation(each, Replayable.class))) {
-			// A public class has bridges to the public methods of a base class that is not.
+			// A public class has bridges to the public methods of a base class that is
+			// not.
 			Method bridged = BridgeMethodResolver.findBridgedMethod(method);
 			found.put(bridged, requireNonNull(AnnotatedElementUtils.findMergedAnnotation(bridged, Replayable.class)));
 		}

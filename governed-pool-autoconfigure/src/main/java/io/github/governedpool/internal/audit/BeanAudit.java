@@ -19,7 +19,6 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-
 import javax.sql.DataSource;
 
 import io.github.governedpool.internal.adoption.ExecutorBeans;
@@ -236,10 +235,10 @@ public final class BeanAudit {
 	}
 
 	private AuditFinding patientClient(String bean, Duration timeout) {
-		return new AuditFinding("Bean '" + bean + "'",
-				timeout.isZero() ? "Its HTTP client has no read timeout, so a silent server holds a thread for ever"
-						: "Its HTTP client may wait " + SettingDescriptor.text(timeout)
-								+ ", and governed.audit.http-timeout-ceiling is " + SettingDescriptor.text(timeoutCeiling),
+		return new AuditFinding("Bean '" + bean + "'", timeout.isZero()
+				? "Its HTTP client has no read timeout, so a silent server holds a thread for ever"
+				: "Its HTTP client may wait " + SettingDescriptor.text(timeout)
+						+ ", and governed.audit.http-timeout-ceiling is " + SettingDescriptor.text(timeoutCeiling),
 				"Give it a timeout of a few seconds, or build it from Boot's builder and set governed.http.max-timeout");
 	}
 

@@ -5,6 +5,8 @@ import java.util.Optional;
 import java.util.concurrent.ThreadFactory;
 import java.util.stream.Stream;
 
+import io.github.governedpool.internal.config.PoolSettings;
+import io.github.governedpool.internal.config.SettingValues;
 import io.github.governedpool.internal.executor.CodeSettings;
 import io.github.governedpool.internal.executor.GovernedExecutor;
 import io.github.governedpool.internal.pool.Pool;
@@ -57,8 +59,12 @@ final class DefaultPoolCustomizer {
 						.orderedStream()
 						.forEach((customizer) -> customizer.customize(executor)));
 			CodeSettings code = executor.codeSettings();
-			pool.update((current) -> settings.defaultPool()
-				.afterCode(current.build(), code.queueBounded(), code.maximumGiven(), code.policyGiven()));
+			PoolSettings.Builder implied = settings.defaultPool()
+				.afterCode(pool.settings(), code.queueBounded(), code.maximumGiven(), code.policyGiven());
+			// An update plans the pool's reserves anew, which is slow the first time.
+			if (!SettingValues.of(implied.build()).equals(SettingValues.of(pool.settings()))) {
+				pool.update((current) -> implied);
+			}
 		}
 		applyTheRest(executor.codeSettings());
 	}

@@ -75,8 +75,7 @@ final class PoolSettingsResolver {
 	private Threads threads() {
 		Found<Threads> threads = find("threads", Threads.class);
 		if (threads != null && threads.value() == Threads.VIRTUAL && Runtime.version().feature() < 21) {
-			report(threads,
-					"Virtual threads need Java 21 or later, and this is Java " + Runtime.version().feature(),
+			report(threads, "Virtual threads need Java 21 or later, and this is Java " + Runtime.version().feature(),
 					"Use pooled or fresh, or run on a newer Java");
 		}
 		return (threads != null) ? threads.value() : Threads.POOLED;

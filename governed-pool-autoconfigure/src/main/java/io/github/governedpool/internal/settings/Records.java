@@ -24,7 +24,8 @@ final class Records {
 	/** The values are by key, and each group of settings is a map within them. */
 	static <R> R create(Class<R> type, Map<?, ?> values) {
 		List<@Nullable Object> arguments = new ArrayList<>();
-		SettingValues.componentsOf(type).forEach((key, component) -> arguments.add(valueOf(component, values.get(key))));
+		SettingValues.componentsOf(type)
+			.forEach((key, component) -> arguments.add(valueOf(component, values.get(key))));
 		return BeanUtils.instantiateClass(SettingValues.constructorOf(type), arguments.toArray());
 	}
 
