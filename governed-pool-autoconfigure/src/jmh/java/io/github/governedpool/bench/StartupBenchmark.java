@@ -3,11 +3,15 @@ package io.github.governedpool.bench;
 import java.io.BufferedReader;
 import java.io.File;
 import java.io.IOException;
+import java.io.InputStream;
+import java.net.Proxy;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.ToDoubleFunction;
 import java.util.regex.Pattern;
 import java.util.spi.ToolProvider;
 import java.util.stream.IntStream;
@@ -22,7 +26,8 @@ import static com.google.common.base.Preconditions.checkState;
 
 /**
  * What the starter adds to the start-up of an empty web application with the actuator:
- * the time from launching a JVM until the application is ready. Runs with and without the
+ * the time from launching a JVM until the application is ready, and until it has answered
+ * a first request. Runs with and without the
  * starter's jars alternate. The arguments are the number of pairs, then any JVM options.
  */
 public final class StartupBenchmark {
@@ -50,25 +55,23 @@ public final class StartupBenchmark {
 			List<String> with = new ArrayList<>(without);
 			with.add(libraryJar(directory));
 			with.addAll(jars(BROUGHT_BY_STARTER));
-			double[] plain = new double[pairs];
-			double[] governed = new double[pairs];
+			List<Times> plain = new ArrayList<>();
+			List<Times> governed = new ArrayList<>();
 			// The first run fills the file cache, and is not counted.
-			millisToStart(with, options, true);
+			start(with, options, true);
 			for (int run = 0; run < 2 * pairs; run++) {
 				boolean starter = run % 4 == 1 || run % 4 == 2;
-				(starter ? governed : plain)[run / 2] = millisToStart(starter ? with : without, options, starter);
+				(starter ? governed : plain).add(start(starter ? with : without, options, starter));
 			}
-			print("without the starter, ms", plain);
-			print("with the starter, ms", governed);
-			print("added in each pair, %",
-					IntStream.range(0, pairs).mapToDouble((i) -> 100 * (governed[i] / plain[i] - 1)).toArray());
+			compare("Until ready", plain, governed, Times::ready);
+			compare("Until the first answer", plain, governed, Times::answered);
 		}
 		finally {
 			FileSystemUtils.deleteRecursively(directory);
 		}
 	}
 
-	private static double millisToStart(List<String> classPath, List<String> options, boolean starter)
+	private static Times start(List<String> classPath, List<String> options, boolean starter)
 			throws IOException, InterruptedException {
 		List<String> command = new ArrayList<>(
 				List.of(Path.of(System.getProperty("java.home"), "bin", "java").toString()));
@@ -80,9 +83,22 @@ public final class StartupBenchmark {
 		try (BufferedReader output = process.inputReader()) {
 			checkState(output.lines().anyMatch((EmptyWebApplication.READY + starter)::equals), "Did not start: %s",
 					command);
-			return (System.nanoTime() - start) / 1e6;
+			long ready = System.nanoTime();
+			String port = output.lines()
+				.filter((line) -> line.startsWith(EmptyWebApplication.PORT))
+				.findFirst()
+				.orElseThrow()
+				.substring(EmptyWebApplication.PORT.length());
+			try (InputStream health = URI.create("http://127.0.0.1:" + port + "/actuator/health")
+				.toURL()
+				.openConnection(Proxy.NO_PROXY)
+				.getInputStream()) {
+				health.readAllBytes();
+			}
+			return new Times((ready - start) / 1e6, (System.nanoTime() - start) / 1e6);
 		}
 		finally {
+			process.getOutputStream().close();
 			process.waitFor();
 		}
 	}
@@ -119,10 +135,24 @@ public final class StartupBenchmark {
 		return jar.toString();
 	}
 
+	private static void compare(String title, List<Times> plain, List<Times> governed, ToDoubleFunction<Times> time) {
+		double[] without = plain.stream().mapToDouble(time).toArray();
+		double[] with = governed.stream().mapToDouble(time).toArray();
+		System.out.println(title);
+		print("without the starter, ms", without);
+		print("with the starter, ms", with);
+		print("added in each pair, %",
+				IntStream.range(0, with.length).mapToDouble((i) -> 100 * (with[i] / without[i] - 1)).toArray());
+	}
+
 	private static void print(String title, double[] values) {
 		Map<Integer, Double> quartiles = Quantiles.quartiles().indexes(1, 2, 3).compute(values);
-		System.out.printf("%s: median %.1f, quartiles %.1f to %.1f%n", title, quartiles.get(2), quartiles.get(1),
+		System.out.printf("  %s: median %.1f, quartiles %.1f to %.1f%n", title, quartiles.get(2), quartiles.get(1),
 				quartiles.get(3));
+	}
+
+	/** Milliseconds from the launch. */
+	private record Times(double ready, double answered) {
 	}
 
 }
