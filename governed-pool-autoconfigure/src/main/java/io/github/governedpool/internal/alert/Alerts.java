@@ -23,8 +23,8 @@ import io.github.governedpool.PoolAlert;
 import io.github.governedpool.internal.alert.channel.Deliveries;
 import io.github.governedpool.internal.diagnostics.PoolHistories;
 import io.github.governedpool.internal.diagnostics.PoolHistory;
-import io.github.governedpool.internal.diagnostics.Wording;
 import io.github.governedpool.internal.runtime.PoolLifecycle;
+import io.github.governedpool.internal.runtime.Wording;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 

@@ -16,7 +16,7 @@ import io.github.governedpool.internal.config.Limits;
 import io.github.governedpool.internal.config.PoolSettings;
 import io.github.governedpool.internal.diagnostics.Sample;
 import io.github.governedpool.internal.diagnostics.Window;
-import io.github.governedpool.internal.diagnostics.Wording;
+import io.github.governedpool.internal.runtime.Wording;
 import io.github.governedpool.internal.text.Formats;
 
 /**

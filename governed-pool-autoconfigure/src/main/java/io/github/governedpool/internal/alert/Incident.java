@@ -14,7 +14,7 @@ import java.util.stream.Collectors;
 
 import io.github.governedpool.PoolAlert;
 import io.github.governedpool.internal.diagnostics.Diagnosis;
-import io.github.governedpool.internal.diagnostics.Wording;
+import io.github.governedpool.internal.runtime.Wording;
 import io.github.governedpool.internal.text.Formats;
 import org.jspecify.annotations.Nullable;
 

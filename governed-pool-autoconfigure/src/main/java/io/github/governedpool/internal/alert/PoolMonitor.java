@@ -18,7 +18,7 @@ import io.github.governedpool.internal.diagnostics.Diagnosis;
 import io.github.governedpool.internal.diagnostics.PoolHistory;
 import io.github.governedpool.internal.diagnostics.Sample;
 import io.github.governedpool.internal.diagnostics.Window;
-import io.github.governedpool.internal.diagnostics.Wording;
+import io.github.governedpool.internal.runtime.Wording;
 import io.github.governedpool.internal.runtime.WorkSource;
 
 /**

@@ -3,6 +3,7 @@ package io.github.governedpool.internal.diagnostics;
 import java.util.List;
 import java.util.Optional;
 
+import io.github.governedpool.internal.runtime.Wording;
 import io.github.governedpool.internal.text.Formats;
 
 /**

@@ -16,6 +16,7 @@ import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Maps;
 import io.github.governedpool.TaskCounts;
+import io.github.governedpool.internal.runtime.Wording;
 import io.github.governedpool.internal.runtime.WorkSource;
 
 /**

@@ -5,6 +5,7 @@ import java.util.List;
 
 import com.google.common.base.Joiner;
 import io.github.governedpool.internal.config.Limits;
+import io.github.governedpool.internal.runtime.Wording;
 import io.github.governedpool.internal.text.Formats;
 
 /**

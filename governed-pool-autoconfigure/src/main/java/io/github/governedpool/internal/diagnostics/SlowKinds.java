@@ -8,6 +8,7 @@ import java.util.function.ToDoubleFunction;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Maps;
 import io.github.governedpool.internal.config.Limits;
+import io.github.governedpool.internal.runtime.Wording;
 import io.github.governedpool.internal.text.Formats;
 
 /**

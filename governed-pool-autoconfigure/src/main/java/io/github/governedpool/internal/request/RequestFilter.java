@@ -19,26 +19,30 @@ import org.jspecify.annotations.Nullable;
  */
 public final class RequestFilter implements Filter {
 
-	private static final String ATTRIBUTE = RequestFilter.class.getName();
+	/** Cheaper than a request attribute, and unseen by the application's listeners. */
+	private static final ThreadLocal<@Nullable Dispatch> CURRENT = new ThreadLocal<>();
 
 	@Override
 	public void doFilter(ServletRequest request, ServletResponse response, FilterChain chain)
 			throws IOException, ServletException {
 		Dispatch dispatch = new Dispatch(new Request(response::isCommitted));
-		request.setAttribute(ATTRIBUTE, dispatch);
+		CURRENT.set(dispatch);
 		Outcome outcome = Outcome.FAILED;
 		try {
 			chain.doFilter(request, response);
 			outcome = Outcome.COMPLETED;
 		}
 		finally {
+			// Not remove(), after which each request would make a new entry.
+			CURRENT.set(null);
 			dispatch.end(outcome);
 		}
 	}
 
 	/** Returns the dispatch, if this is the first handler that it reaches. */
-	static @Nullable Dispatch claim(ServletRequest request) {
-		return (request.getAttribute(ATTRIBUTE) instanceof Dispatch dispatch && dispatch.claim()) ? dispatch : null;
+	static @Nullable Dispatch claim() {
+		Dispatch dispatch = CURRENT.get();
+		return (dispatch != null && dispatch.claim()) ? dispatch : null;
 	}
 
 	/** One pass through the filter. Only the request's own thread changes it. */
@@ -54,13 +58,10 @@ public final class RequestFilter implements Filter {
 			this.request = request;
 		}
 
-		@SuppressWarnings("ReferenceEquality")
 		private boolean claim() {
-			if (request.thread() != Thread.currentThread() || claimed) {
-				return false;
-			}
+			boolean first = !claimed;
 			claimed = true;
-			return true;
+			return first;
 		}
 
 		boolean enter(Route wanted, BooleanSupplier exempt) {
@@ -69,7 +70,6 @@ public final class RequestFilter implements Filter {
 		}
 
 		private void end(Outcome outcome) {
-			claimed = true;
 			if (route != null) {
 				route.exit(request, outcome);
 			}

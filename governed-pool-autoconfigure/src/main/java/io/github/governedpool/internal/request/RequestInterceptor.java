@@ -37,7 +37,7 @@ public final class RequestInterceptor implements HandlerInterceptor {
 	@Override
 	public boolean preHandle(HttpServletRequest request, HttpServletResponse response, Object handler)
 			throws IOException {
-		RequestFilter.Dispatch dispatch = RequestFilter.claim(request);
+		RequestFilter.Dispatch dispatch = RequestFilter.claim();
 		if (dispatch == null) {
 			return true;
 		}

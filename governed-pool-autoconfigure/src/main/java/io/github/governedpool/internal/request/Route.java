@@ -18,7 +18,9 @@ import io.github.governedpool.internal.stats.Outcome;
 
 /**
  * One handler method: its requests, its figures and its health. Each route has a lock and
- * a {@link Limiter} of its own, so that routes do not contend.
+ * a {@link Limiter} of its own, so that routes do not contend. While the server has
+ * room, a request is only noted in {@link Unbooked}. Everything else calls {@link #book}
+ * first.
  * <p>
  * Whenever the lock is free, {@link Occupancy} counts each member of {@code running} as
  * running, and also as troubled unless the route is healthy.
@@ -49,6 +51,9 @@ final class Route {
 	@GuardedBy("lock")
 	private final RunningRequests running = new RunningRequests();
 
+	@GuardedBy("lock")
+	private final Unbooked unbooked = new Unbooked();
+
 	/** Only the watchdog uses this and the next. */
 	private long submittedAtTick;
 
@@ -62,8 +67,16 @@ final class Route {
 		this.load = new KindLoad(ledger);
 	}
 
+	/** Returns its figures, which are current now and later lag by up to a tick. */
 	KindStats stats() {
-		return ledger;
+		lock.lock();
+		try {
+			book();
+			return ledger;
+		}
+		finally {
+			lock.unlock();
+		}
 	}
 
 	/**
@@ -80,39 +93,68 @@ final class Route {
 	 * @param exempt asked only if the request would not be admitted at once
 	 */
 	boolean enter(Request request, BooleanSupplier exempt) {
+		long now = ticker.read();
 		lock.lock();
 		try {
-			limiter.arrived(load);
-			Occupancy.Decision decision = server.hasNoRoomFor(health) ? Occupancy.Decision.REFUSE
-					: server.decide(health, running.size());
-			if (decision == Occupancy.Decision.ADMIT && ledger.queued() > 0
-					&& health.state() == RouteHealth.State.HEALTHY) {
-				// The place is for those that came first.
-				changed.signal();
-				decision = Occupancy.Decision.WAIT;
+			if (isOrdinary()) {
+				request.start(now);
+				unbooked.started();
 			}
-			if (decision != Occupancy.Decision.ADMIT && exempt.getAsBoolean()) {
-				decision = Occupancy.Decision.ADMIT;
-			}
-			ledger.countSubmitted();
-			long arrivedAt = ticker.read();
-			boolean waits = decision == Occupancy.Decision.WAIT;
-			if ((waits ? await() : decision) == Occupancy.Decision.REFUSE) {
-				ledger.countEnded(Outcome.REJECTED);
-				health.refused();
+			else if (!admit(request, exempt, now)) {
 				return false;
 			}
-			long now = waits ? ticker.read() : arrivedAt;
-			request.start(now);
 			running.add(request);
-			limiter.acquire(load);
-			ledger.recordWait(now - arrivedAt);
 			count(1);
 			return true;
 		}
 		finally {
 			lock.unlock();
 		}
+	}
+
+	/** Whether no rule can hold a request back, and none is waiting. */
+	@GuardedBy("lock")
+	private boolean isOrdinary() {
+		return !server.isCrowded() && server.waiting() == 0 && ledger.queued() == 0;
+	}
+
+	@GuardedBy("lock")
+	private void book() {
+		unbooked.drain(() -> {
+			limiter.arrived(load);
+			ledger.countSubmitted();
+			limiter.acquire(load);
+			ledger.recordWait(0);
+		}, (nanos) -> countEnd(Outcome.COMPLETED, nanos, false));
+	}
+
+	@GuardedBy("lock")
+	private boolean admit(Request request, BooleanSupplier exempt, long arrivedAt) {
+		book();
+		limiter.arrived(load);
+		Occupancy.Decision decision = server.hasNoRoomFor(health) ? Occupancy.Decision.REFUSE
+				: server.decide(health, running.size());
+		if (decision == Occupancy.Decision.ADMIT && ledger.queued() > 0
+				&& health.state() == RouteHealth.State.HEALTHY) {
+			// The place is for those that came first.
+			changed.signal();
+			decision = Occupancy.Decision.WAIT;
+		}
+		if (decision != Occupancy.Decision.ADMIT && exempt.getAsBoolean()) {
+			decision = Occupancy.Decision.ADMIT;
+		}
+		ledger.countSubmitted();
+		boolean waits = decision == Occupancy.Decision.WAIT;
+		if ((waits ? await() : decision) == Occupancy.Decision.REFUSE) {
+			ledger.countEnded(Outcome.REJECTED);
+			health.refused();
+			return false;
+		}
+		long now = waits ? ticker.read() : arrivedAt;
+		request.start(now);
+		limiter.acquire(load);
+		ledger.recordWait(now - arrivedAt);
+		return true;
 	}
 
 	/** An interrupted request is admitted, so that its handler sees the interrupt. */
@@ -144,18 +186,29 @@ final class Route {
 	}
 
 	void exit(Request request, Outcome outcome) {
-		long now = ticker.read();
+		long nanos = request.runNanos(ticker.read());
 		lock.lock();
 		try {
 			running.remove(request);
-			limiter.release(load, outcome, request.runNanos(now));
-			health.ended(request.runNanos(now) / 1e9, server.isCrowded());
+			if (outcome != Outcome.COMPLETED || !isOrdinary()) {
+				book();
+				countEnd(outcome, nanos, server.isCrowded());
+				changed.signal();
+			}
+			else if (unbooked.completed(nanos)) {
+				book();
+			}
 			count(-1);
-			changed.signal();
 		}
 		finally {
 			lock.unlock();
 		}
+	}
+
+	@GuardedBy("lock")
+	private void countEnd(Outcome outcome, long nanos, boolean crowded) {
+		limiter.release(load, outcome, nanos);
+		health.ended(nanos / 1e9, crowded);
 	}
 
 	@GuardedBy("lock")
@@ -170,18 +223,19 @@ final class Route {
 	 * Lets time pass, and judges the route.
 	 * @return how many threads it holds without showing progress
 	 */
-	int tick(long nanos, boolean alone, ServerBacklog.Trend queue, double othersIdleSeconds) {
+	int tick(long nanos, ServerBacklog.Trend queue, Neighbours others) {
 		lock.lock();
 		try {
+			book();
 			long now = ticker.read();
 			List<Request> requests = running.toList();
 			requests.forEach((request) -> request.age(nanos, now));
 			limiter.tick(nanos / 1e9);
-			health.tick(nanos / 1e9, normalSeconds(), alone, requests.isEmpty());
+			health.tick(nanos / 1e9, normalSeconds(), !others.routes(), requests.isEmpty());
 			boolean wasHealthy = health.state() == RouteHealth.State.HEALTHY;
 			RequestAges ages = (requests.isEmpty() || !server.isHalfFull()) ? RequestAges.NONE
 					: RequestAges.of(requests, health.patience());
-			health.judge(ages, server.capacity(), load.isStalled(), queue, alone, othersIdleSeconds);
+			health.judge(ages, server.capacity(), load.isStalled(), queue, others);
 			boolean healthy = health.state() == RouteHealth.State.HEALTHY;
 			if (healthy != wasHealthy) {
 				server.addTroubled(healthy ? -running.size() : running.size());
@@ -207,6 +261,7 @@ final class Route {
 	Status status() {
 		lock.lock();
 		try {
+			book();
 			// The cap hides a pause that the watchdog has not yet seen.
 			long now = ticker.read();
 			List<Inspection.Running> late = running.toList()

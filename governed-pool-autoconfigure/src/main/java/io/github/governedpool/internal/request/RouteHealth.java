@@ -177,20 +177,16 @@ final class RouteHealth {
 	/**
 	 * Decides the state.
 	 * @param slow whether its limiter finds it stalled
-	 * @param alone whether it is the only route that has been used
-	 * @param othersIdleSeconds how long ago a request last came for a healthy route other
-	 * than this
 	 */
-	void judge(RequestAges ages, Capacity size, boolean slow, ServerBacklog.Trend queue, boolean alone,
-			double othersIdleSeconds) {
-		threadsNeeded = !size.elastic() && othersIdleSeconds <= silentSeconds() + IN_USE_SECONDS;
+	void judge(RequestAges ages, Capacity size, boolean slow, ServerBacklog.Trend queue, Neighbours others) {
+		threadsNeeded = !size.elastic() && others.idleSeconds() <= silentSeconds() + IN_USE_SECONDS;
 		int least = Math.max((ages.running() + 1) / 2, Double.isNaN(normalSeconds) ? size.few() : 2);
 		mostlyOverdue = ages.overdue() >= least;
 		mostlyActive = 2 * ages.active() > ages.running();
 		fallingBehind = isSlowByNature() && !mostlyActive && ages.running() >= size.few()
 				&& (queue.seconds() >= UNKNOWN.overdueSeconds() || isRefusing());
 		overloading = (overloading && isRefusing() && ages.running() >= size.few())
-				|| (!alone && !mostlyActive && ages.running() >= (slow ? size.few() : size.crowded() / 2)
+				|| (others.exist() && !mostlyActive && ages.running() >= (slow ? size.few() : size.crowded() / 2)
 						&& (keepsLong(queue, slow) || keepsGrowing(queue, size)));
 		boolean strict = threadsNeeded || state == State.STALLED;
 		boolean troubled = (mostlyOverdue && silentSeconds() >= patience.overdueSeconds())

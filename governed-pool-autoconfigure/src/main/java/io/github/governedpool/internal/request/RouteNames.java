@@ -47,7 +47,15 @@ final class RouteNames {
 	Optional<Route> routeOf(Object handler, HttpServletRequest request) {
 		Object key = keyOf(handler, request);
 		Optional<Route> route = known.get(key);
-		return (route != null) ? route : known.computeIfAbsent(key, (unseen) -> nameOf(key).map(routes::route));
+		return (route != null) ? route : known.computeIfAbsent(key, this::newRoute);
+	}
+
+	private Optional<Route> newRoute(Object key) {
+		Optional<String> name = nameOf(key);
+		if (name.isEmpty()) {
+			routes.noteHealthCheck();
+		}
+		return name.map(routes::route);
 	}
 
 	private static Object keyOf(Object handler, HttpServletRequest request) {

@@ -17,6 +17,7 @@ import io.github.governedpool.TaskCounts;
 import io.github.governedpool.internal.config.Limits;
 import io.github.governedpool.internal.config.RejectionAction;
 import io.github.governedpool.internal.isolation.Limiter;
+import io.github.governedpool.internal.runtime.Wording;
 import io.github.governedpool.internal.runtime.WorkSource;
 import io.github.governedpool.internal.stats.Inspection;
 import io.github.governedpool.internal.stats.KindStats;
@@ -59,6 +60,8 @@ final class Routes implements WorkSource {
 	/** The server's maximum, which is above its own size while it is enlarged. */
 	private volatile int threadLimit = Capacity.UNLIMITED.threads();
 
+	private volatile boolean healthChecked;
+
 	private volatile int threads;
 
 	private volatile int largestThreads;
@@ -86,6 +89,11 @@ final class Routes implements WorkSource {
 		return route;
 	}
 
+	/** Notes that the actuator is called on these threads. */
+	void noteHealthCheck() {
+		healthChecked = true;
+	}
+
 	/**
 	 * Judges every route, and sizes the server. Call it every {@link Limiter#TICK_NANOS}.
 	 */
@@ -101,7 +109,6 @@ final class Routes implements WorkSource {
 					sum((route) -> route.ended(Outcome.COMPLETED) + route.ended(Outcome.FAILED)));
 		}
 		int stuck = 0;
-		boolean alone = routes.size() < 2;
 		List<Map.Entry<Route, Double>> latest = routes.values()
 			.stream()
 			.map((route) -> Map.entry(route, route.idleSeconds()))
@@ -112,7 +119,7 @@ final class Routes implements WorkSource {
 				.mapToDouble(Map.Entry::getValue)
 				.min()
 				.orElse(Double.POSITIVE_INFINITY);
-			stuck += route.tick(nanos, alone, queue, othersIdleSeconds);
+			stuck += route.tick(nanos, queue, new Neighbours(routes.size() > 1, healthChecked, othersIdleSeconds));
 		}
 		occupancy.setStuck(stuck);
 		if (server != null) {
@@ -195,8 +202,7 @@ final class Routes implements WorkSource {
 			.map(Route.Status::snapshot)
 			.map((route) -> new Concern(PoolAlert.Type.SLOW_KIND, route.name(),
 					"has a stalled route: '" + route.name() + "' is not answering in good time. Its excess requests are"
-							+ " held back or get 503, so that other routes keep their threads."
-							+ " Mend what it calls, or give that call a timeout."))
+							+ " held back or get 503, so that other routes keep their threads. " + Wording.REQUESTS.cure()))
 			.toList();
 	}
 

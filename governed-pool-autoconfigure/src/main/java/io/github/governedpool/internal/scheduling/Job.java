@@ -1,5 +1,6 @@
 package io.github.governedpool.internal.scheduling;
 
+import java.lang.reflect.Field;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -13,8 +14,12 @@ import org.jspecify.annotations.Nullable;
 
 import org.springframework.aop.framework.AopProxyUtils;
 import org.springframework.aop.support.AopUtils;
+import org.springframework.scheduling.support.DelegatingErrorHandlingRunnable;
 import org.springframework.scheduling.support.ScheduledMethodRunnable;
 import org.springframework.util.ClassUtils;
+import org.springframework.util.ReflectionUtils;
+
+import static java.util.Objects.requireNonNull;
 
 /**
  * The user's task, inside Spring's error handling. There it sees the exceptions that
@@ -33,6 +38,14 @@ final class Job implements Runnable {
 		}
 	};
 
+	/** Where Spring's error handling, and its wrapper for triggers, keep a task. */
+	private static final Field DELEGATE = requireNonNull(
+			ReflectionUtils.findField(DelegatingErrorHandlingRunnable.class, null, Runnable.class));
+
+	static {
+		ReflectionUtils.makeAccessible(DELEGATE);
+	}
+
 	private final Runnable task;
 
 	private final boolean repeats;
@@ -49,15 +62,21 @@ final class Job implements Runnable {
 		this.kind = kindOf(task);
 	}
 
+	/** Returns the job in what Spring gives its executor, if there is one. */
+	static @Nullable Job in(Object work) {
+		Object task = (work instanceof DelegatingErrorHandlingRunnable) ? ReflectionUtils.getField(DELEGATE, work) : work;
+		return (task instanceof Job job) ? job : null;
+	}
+
 	/** Names a {@code @Scheduled} method as an {@code @Async} one is named. */
 	static String kindOf(Object task) {
-		Optional<ScheduledMethodRunnable> method = Wrappers.only(task, ScheduledMethodRunnable.class,
-				Runnable.class::isInstance);
+		TaskInspector contents = TaskInspector.inspect(task);
+		Optional<ScheduledMethodRunnable> method = contents.isPlain() ? Optional.empty()
+				: Wrappers.only(task, ScheduledMethodRunnable.class, Runnable.class::isInstance);
 		if (method.isPresent()) {
 			Class<?> owner = ClassUtils.getUserClass(AopProxyUtils.ultimateTargetClass(method.get().getTarget()));
 			return new AsyncMethod(owner, AopUtils.getMostSpecificMethod(method.get().getMethod(), owner), "").kind();
 		}
-		TaskInspector contents = TaskInspector.inspect(task);
 		if (contents.declaredKind() != null) {
 			return contents.declaredKind();
 		}

@@ -20,7 +20,6 @@ import io.github.governedpool.GovernedTask;
 import io.github.governedpool.internal.executor.GovernedExecutor;
 import io.github.governedpool.internal.kind.ForeignFutures;
 import io.github.governedpool.internal.stats.ReportedFailure;
-import io.github.governedpool.internal.wrapper.Wrappers;
 import org.jspecify.annotations.Nullable;
 
 import org.springframework.core.task.TaskDecorator;
@@ -167,7 +166,7 @@ final class JobTimer extends ScheduledThreadPoolExecutor {
 		HandOver(Object work, RunnableScheduledFuture<V> task) {
 			this.task = task;
 			this.decorated = (decorator != null) ? decorator.decorate(task) : task;
-			this.job = Wrappers.only(work, Job.class, Job.class::isInstance).orElse(null);
+			this.job = Job.in(work);
 			this.kind = (job != null) ? job.kind() : Job.kindOf(work);
 		}
 

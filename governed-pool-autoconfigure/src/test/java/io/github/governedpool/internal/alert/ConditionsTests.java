@@ -12,7 +12,7 @@ import io.github.governedpool.TaskCounts;
 import io.github.governedpool.internal.config.PoolSettings;
 import io.github.governedpool.internal.diagnostics.Sample;
 import io.github.governedpool.internal.diagnostics.Window;
-import io.github.governedpool.internal.diagnostics.Wording;
+import io.github.governedpool.internal.runtime.Wording;
 import io.github.governedpool.internal.stats.Histogram;
 import org.junit.jupiter.api.Test;
 

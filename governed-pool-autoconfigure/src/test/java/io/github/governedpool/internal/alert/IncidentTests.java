@@ -9,7 +9,7 @@ import java.util.stream.IntStream;
 import io.github.governedpool.PoolAlert;
 import io.github.governedpool.PoolAlert.Type;
 import io.github.governedpool.internal.diagnostics.Diagnosis;
-import io.github.governedpool.internal.diagnostics.Wording;
+import io.github.governedpool.internal.runtime.Wording;
 import org.junit.jupiter.api.Test;
 
 import static org.assertj.core.api.Assertions.assertThat;

@@ -4,6 +4,7 @@ import java.util.List;
 
 import io.github.governedpool.internal.config.PoolSettings;
 import io.github.governedpool.internal.diagnostics.Sizing.Load;
+import io.github.governedpool.internal.runtime.Wording;
 import org.junit.jupiter.api.Test;
 
 import static org.assertj.core.api.Assertions.assertThat;

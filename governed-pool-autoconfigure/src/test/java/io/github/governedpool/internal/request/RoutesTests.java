@@ -13,6 +13,7 @@ import io.github.governedpool.Gate;
 import io.github.governedpool.TaskCounts;
 import io.github.governedpool.internal.isolation.Limiter;
 import io.github.governedpool.internal.runtime.WorkSource;
+import io.github.governedpool.internal.stats.KindStats;
 import io.github.governedpool.internal.stats.Outcome;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -144,7 +145,7 @@ class RoutesTests {
 			}
 			health.tick(0.1, 0.02, false, false);
 			health.judge(new RequestAges(200, 0, (now > 0.25) ? 190 : 0, (now > 2) ? 120 : 0), new Capacity(200, true),
-					true, ServerBacklog.Trend.NONE, false, 0);
+					true, ServerBacklog.Trend.NONE, new Neighbours(true, false, 0));
 			assertThat(health.state()).isNotEqualTo(RouteHealth.State.STALLED);
 		}
 		assertThat(health.isStuck()).isTrue();
@@ -309,6 +310,33 @@ class RoutesTests {
 		assertThat(call(orders, 10)).isFalse();
 	}
 
+	@ParameterizedTest
+	@CsvSource({ "true, 1", "false, 0" })
+	void theOnlyRouteIsStalledByItsQueueIfHealthChecksWaitInItToo(boolean healthChecks, int concerns) {
+		Server server = server(20, true);
+		learned(orders, 10);
+		if (healthChecks) {
+			routes.noteHealthCheck();
+		}
+		send(orders, 20, gate);
+		for (int second = 0; second < 11; second++) {
+			assertThat(routes.concerns()).isEmpty();
+			server.queued += 5;
+			pass(1);
+		}
+		assertThat(routes.concerns()).hasSize(concerns);
+	}
+
+	@Test
+	void figuresThatAMeterHoldsAreCurrentAfterATick() {
+		KindStats figures = orders.stats();
+		IntStream.range(0, 1000).forEach((i) -> call(orders, 0.001));
+		pass(0.1);
+		assertThat(figures.counts()).isEqualTo(new TaskCounts(1000, 1000, 0, 0, 0, 0, 0, 0));
+		assertThat(figures.waits().count()).isEqualTo(1000);
+		assertThat(figures.runs().mean()).hasMillis(1);
+	}
+
 	@Test
 	void theMaximumShownIsTheOneInForce() {
 		server(200, false);
@@ -420,7 +448,7 @@ class RoutesTests {
 		health.tick(0.1, 0.05, false, false);
 		health.ended(0.6, true);
 		health.judge(new RequestAges(200, 0, 120, 0), new Capacity(200, true), slow,
-				new ServerBacklog.Trend(5000, overloadSeconds, overloadSeconds, overloadSeconds), false, 0);
+				new ServerBacklog.Trend(5000, overloadSeconds, overloadSeconds, overloadSeconds), new Neighbours(true, false, 0));
 		assertThat(health.state()).isEqualTo(expected);
 	}
 

@@ -1,6 +1,4 @@
-package io.github.governedpool.internal.diagnostics;
-
-import io.github.governedpool.internal.runtime.WorkSource;
+package io.github.governedpool.internal.runtime;
 
 import org.springframework.util.StringUtils;
 
