@@ -16,15 +16,22 @@ import io.github.governedpool.internal.runtime.WorkRegistry;
 import io.github.governedpool.internal.runtime.WorkSource;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.Filter;
+import jakarta.servlet.ServletContainerInitializer;
+import jakarta.servlet.ServletContext;
 import org.apache.catalina.Context;
 import org.apache.catalina.connector.Connector;
 import org.apache.catalina.core.StandardThreadExecutor;
 import org.apache.catalina.startup.Tomcat;
+import org.eclipse.jetty.server.Server;
+import org.eclipse.jetty.server.ServerConnector;
+import org.eclipse.jetty.server.handler.ContextHandler;
+import org.eclipse.jetty.util.thread.QueuedThreadPool;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
+import org.springframework.beans.BeanUtils;
 import org.springframework.boot.SpringBootVersion;
 import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.boot.test.context.FilteredClassLoader;
@@ -75,7 +82,7 @@ class DeploymentTests {
 			ApplicationContext context = WebApplicationContextUtils
 				.getRequiredWebApplicationContext(war.getServletContext());
 
-			assertProtected(context, connectors.get(1), sharedExecutor ? "requests" : "requests-2");
+			assertProtected(context, connectors.get(1).getLocalPort(), sharedExecutor ? "requests" : "requests-2");
 
 			assertThat(context.getBean(WorkRegistry.class).all())
 				.filteredOn((it) -> it.type() == WorkSource.Type.REQUESTS)
@@ -85,6 +92,35 @@ class DeploymentTests {
 		finally {
 			tomcat.stop();
 			tomcat.destroy();
+		}
+	}
+
+	/** Jetty's class for a WAR has another package in each Boot line. */
+	@Test
+	void soIsAWarInJetty(@TempDir Path directory) throws Exception {
+		QueuedThreadPool threads = new QueuedThreadPool(THREADS, 4);
+		Server jetty = new Server(threads);
+		ServerConnector connector = new ServerConnector(jetty, 1, 1);
+		connector.setHost("127.0.0.1");
+		jetty.addConnector(connector);
+		ContextHandler war = (ContextHandler) BeanUtils
+			.instantiateClass(Class.forName("org.eclipse.jetty.%s.webapp.WebAppContext"
+				.formatted(SpringBootVersion.getVersion().startsWith("3.") ? "ee10" : "ee11")));
+		war.setBaseResourceAsPath(directory);
+		ReflectionTestUtils.invokeMethod(war, "addServletContainerInitializer",
+				(ServletContainerInitializer) (classes, servlets) -> new War().onStartup(servlets));
+		jetty.setHandler(war);
+		jetty.start();
+		try {
+			ApplicationContext context = WebApplicationContextUtils.getRequiredWebApplicationContext(
+					ReflectionTestUtils.<ServletContext>invokeMethod(war, "getServletContext"));
+
+			assertProtected(context, connector.getLocalPort(), "requests");
+
+			assertThat(threads.getMaxThreads()).isEqualTo(THREADS);
+		}
+		finally {
+			jetty.stop();
 		}
 	}
 
@@ -100,7 +136,7 @@ class DeploymentTests {
 											: "addAdditionalConnectors",
 									(Object) new Connector[] { added }))),
 				"spring.config.name=none")) {
-			assertProtected(context, added, "requests-2");
+			assertProtected(context, added.getLocalPort(), "requests-2");
 
 			assertThat(added.getProtocolHandler()).hasFieldOrPropertyWithValue("executor.maximumPoolSize", THREADS);
 			assertThat(source(context, "requests").limits().maxSize()).isEqualTo(200);
@@ -130,8 +166,8 @@ class DeploymentTests {
 			});
 	}
 
-	private static void assertProtected(ApplicationContext context, Connector connector, String name) {
-		Http http = new Http(connector.getLocalPort());
+	private static void assertProtected(ApplicationContext context, int port, String name) {
+		Http http = new Http(port);
 		Shop shop = context.getBean(Shop.class);
 		IntStream.range(0, 30).forEach((i) -> List.of("/stock", "/orders/a").forEach(http::get));
 		List<CompletableFuture<HttpResponse<String>>> stalled;

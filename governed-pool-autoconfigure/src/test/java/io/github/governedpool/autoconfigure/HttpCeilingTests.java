@@ -6,12 +6,14 @@ import java.net.ServerSocket;
 import java.time.Duration;
 import java.util.Map;
 
+import com.google.common.base.Throwables;
 import io.github.governedpool.internal.http.ClientTimeouts;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 import org.springframework.boot.SpringBootVersion;
 import org.springframework.boot.WebApplicationType;
@@ -22,8 +24,10 @@ import org.springframework.http.client.JettyClientHttpRequestFactory;
 import org.springframework.http.client.SimpleClientHttpRequestFactory;
 import org.springframework.http.client.reactive.HttpComponentsClientHttpConnector;
 import org.springframework.http.client.reactive.JdkClientHttpConnector;
+import org.springframework.http.client.reactive.JettyClientHttpConnector;
 import org.springframework.http.client.reactive.ReactorClientHttpConnector;
 import org.springframework.test.util.ReflectionTestUtils;
+import org.springframework.util.ClassUtils;
 import org.springframework.web.client.ResourceAccessException;
 import org.springframework.web.client.RestClient;
 import org.springframework.web.client.RestTemplate;
@@ -32,6 +36,7 @@ import org.springframework.web.reactive.function.client.WebClientRequestExceptio
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 /** Without the ceiling, each call here would wait for an hour or for ever. */
 class HttpCeilingTests {
@@ -84,6 +89,18 @@ class HttpCeilingTests {
 			apache.setReadTimeout(Duration.ofHours(1));
 			assertGivesUp(rest.requestFactory(apache).build());
 			assertGivesUp(rest.requestFactory(new HttpComponentsClientHttpRequestFactory()).build());
+		}
+	}
+
+	@ParameterizedTest
+	@ValueSource(strings = { "", "1h" })
+	void soDoesJettysConnector(String ownTimeout) {
+		assumeTrue(ClassUtils.isPresent("org.eclipse.jetty.reactive.client.ReactiveRequest", null),
+				"Only the Boot 4 build has Jetty's reactive client");
+		try (ConfigurableApplicationContext context = start("jetty", "jetty", ownTimeout, "200ms")) {
+			WebClient.Builder web = context.getBean(WebClient.Builder.class);
+			assertGivesUp(web.build());
+			assertGivesUp(web.clientConnector(new JettyClientHttpConnector()).build());
 		}
 	}
 
@@ -152,7 +169,9 @@ class HttpCeilingTests {
 
 	private void assertGivesUp(WebClient client) {
 		assertThatThrownBy(() -> client.get().uri(url()).retrieve().toBodilessEntity().block())
-			.isInstanceOf(WebClientRequestException.class);
+			.isInstanceOf(WebClientRequestException.class)
+			.satisfies((failure) -> assertThat(Throwables.getCausalChain(failure).toString())
+				.containsIgnoringCase("timeout"));
 	}
 
 	private static void assertCapped(Object client) {

@@ -3,6 +3,8 @@ package io.github.governedpool.autoconfigure;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.concurrent.Executor;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
@@ -67,6 +69,21 @@ class OtherExecutorTests {
 			}
 			await().untilAsserted(() -> assertThat(source(context, "simple").snapshot().tasks())
 				.isEqualTo(new TaskCounts(decorated.get(), decorated.get(), 0, 0, 0, 0, 0, 0)));
+		});
+	}
+
+	@Test
+	void soIsThePileOfACachedThreadPool() {
+		ExecutorService pool = Executors.newCachedThreadPool();
+		Apps.runner().withBean("cached", ExecutorService.class, () -> pool).run((context) -> {
+			try (Gate gate = new Gate()) {
+				await().until(() -> {
+					pool.execute(gate);
+					return !context.getBean(Alerts.class).recent().isEmpty();
+				});
+
+				assertAlert(context, "Watched executor 'cached' has stalled", "more keep starting", "Gate.run");
+			}
 		});
 	}
 

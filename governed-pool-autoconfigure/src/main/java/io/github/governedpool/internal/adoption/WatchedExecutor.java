@@ -62,6 +62,9 @@ final class WatchedExecutor extends WatchedSource implements Resizable {
 	@GuardedBy("this")
 	private double waitNanos;
 
+	@GuardedBy("this")
+	private final Pile pile = new Pile();
+
 	private volatile Limits limits;
 
 	WatchedExecutor(String name, OwnExecutor own, String advice, Runnable onChange) {
@@ -98,6 +101,9 @@ final class WatchedExecutor extends WatchedSource implements Resizable {
 		runNanos += (double) (now - readAt) * (running + ledger.running()) / 2;
 		waitNanos += (double) (now - readAt) * (queued + ledger.queued()) / 2;
 		readAt = now;
+		for (int i = ledger.running(); i < running; i++) {
+			pile.started(now);
+		}
 		record(ended, running, queued);
 		limits = new Sizes(name(), OwnExecutor.reachableSizeOf(current), OwnExecutor.queueCapacityOf(current),
 				current.getCorePoolSize(), rejections.action());
@@ -169,6 +175,12 @@ final class WatchedExecutor extends WatchedSource implements Resizable {
 			.map((thread) -> new Inspection.Running(ledger.name(), thread, seconds))
 			.toList();
 		return inspectionWith(snapshot, running, workers.alive());
+	}
+
+	/** The general rules find a stall by its queue. */
+	@Override
+	public synchronized List<Concern> concerns() {
+		return (limits.queueCapacity() == 0) ? pile.concerns(ledger, limits, silentSince, false) : List.of();
 	}
 
 	/** Unlike a pool's, this takes the executor's lock for a moment. */

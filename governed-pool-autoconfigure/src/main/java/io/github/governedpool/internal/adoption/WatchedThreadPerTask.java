@@ -5,13 +5,11 @@ import java.util.List;
 import java.util.Set;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
-import io.github.governedpool.PoolAlert;
 import io.github.governedpool.PoolSnapshot;
 import io.github.governedpool.internal.config.Limits;
 import io.github.governedpool.internal.config.RejectionAction;
 import io.github.governedpool.internal.stats.Inspection;
 import io.github.governedpool.internal.stats.Outcome;
-import io.github.governedpool.internal.text.Formats;
 
 import org.springframework.beans.DirectFieldAccessor;
 import org.springframework.core.task.SimpleAsyncTaskExecutor;
@@ -22,9 +20,6 @@ import org.springframework.core.task.TaskDecorator;
  * counters. Its tasks are counted by a decorator around its own.
  */
 final class WatchedThreadPerTask extends WatchedSource {
-
-	/** Fewer tasks than this are no pile. */
-	private static final int FEW = 5;
 
 	private final SimpleAsyncTaskExecutor executor;
 
@@ -40,7 +35,7 @@ final class WatchedThreadPerTask extends WatchedSource {
 	private long silentSince;
 
 	@GuardedBy("this")
-	private long lastStart;
+	private final Pile pile = new Pile();
 
 	WatchedThreadPerTask(String name, SimpleAsyncTaskExecutor executor, String advice) {
 		super(name, "all", advice);
@@ -62,9 +57,10 @@ final class WatchedThreadPerTask extends WatchedSource {
 	}
 
 	private synchronized Run started() {
-		lastStart = System.nanoTime();
-		silentSince = running.isEmpty() ? lastStart : silentSince;
-		Run run = new Run(Thread.currentThread(), lastStart, ledger.submitted());
+		long now = System.nanoTime();
+		pile.started(now);
+		silentSince = running.isEmpty() ? now : silentSince;
+		Run run = new Run(Thread.currentThread(), now, ledger.submitted());
 		running.add(run);
 		mostRunning = Math.max(mostRunning, running.size());
 		ledger.countSubmitted();
@@ -113,19 +109,9 @@ final class WatchedThreadPerTask extends WatchedSource {
 				runs.stream().map(Run::thread).distinct().toList());
 	}
 
-	/** Listeners that start together and run for ever are no stall. */
 	@Override
 	public synchronized List<Concern> concerns() {
-		long patience = Math.max(limits().alerts().stallAfter().toNanos(), 4 * ledger.runs().mean().toNanos());
-		long now = System.nanoTime();
-		long piled = running.stream().filter((run) -> now - run.startedAt() < patience).count();
-		boolean full = !running.isEmpty() && running.size() >= limits().maxSize();
-		boolean piling = piled >= FEW && now - lastStart < patience / 2;
-		return (now - silentSince < patience || !(full || piling)) ? List.of()
-				: List.of(new Concern(PoolAlert.Type.STALL, ledger.name(),
-						"has stalled: no task has ended for " + Formats.time(patience / 1e9) + ", with "
-								+ running.size() + " running, "
-								+ (full ? "which is its concurrency limit." : "and more keep starting.")));
+		return pile.concerns(ledger, limits(), silentSince, !running.isEmpty() && running.size() >= limits().maxSize());
 	}
 
 	/**

@@ -2,6 +2,7 @@ package io.github.governedpool.internal.http;
 
 import java.net.URI;
 import java.time.Duration;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 
 import reactor.core.publisher.Mono;
@@ -23,7 +24,15 @@ record TimedConnector(ClientHttpConnector connector, Duration timeout) implement
 	@Override
 	public Mono<ClientHttpResponse> connect(HttpMethod method, URI uri,
 			Function<? super ClientHttpRequest, Mono<Void>> request) {
-		return connector.connect(method, uri, request).timeout(timeout);
+		return Mono.defer(() -> {
+			// Some clients answer a cancellation with an error, which nobody could
+			// receive.
+			AtomicBoolean cancelled = new AtomicBoolean();
+			return connector.connect(method, uri, request)
+				.onErrorComplete((failure) -> cancelled.get())
+				.doOnCancel(() -> cancelled.set(true))
+				.timeout(timeout);
+		});
 	}
 
 }

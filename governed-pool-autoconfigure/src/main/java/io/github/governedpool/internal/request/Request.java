@@ -1,14 +1,12 @@
 package io.github.governedpool.internal.request;
 
-import java.util.function.BooleanSupplier;
-
 import org.jspecify.annotations.Nullable;
 
 /**
- * One request, for as long as it holds the thread on which it arrived. Its route's lock
- * guards its times.
+ * One request, for as long as it holds the thread on which it arrived. That thread makes
+ * it, and its route's lock guards its times.
  */
-final class Request {
+abstract class Request {
 
 	/** Its neighbours in {@link RunningRequests}. */
 	@Nullable Request older;
@@ -17,27 +15,16 @@ final class Request {
 
 	private final Thread thread = Thread.currentThread();
 
-	private final BooleanSupplier sending;
-
 	private long startedAt;
 
 	private long ageNanos;
-
-	/**
-	 * Makes a request for the current thread.
-	 * @param sending whether the response has begun; the watchdog calls it
-	 */
-	Request(BooleanSupplier sending) {
-		this.sending = sending;
-	}
 
 	Thread thread() {
 		return thread;
 	}
 
-	boolean isSending() {
-		return sending.getAsBoolean();
-	}
+	/** Whether its response has begun. The watchdog calls this. */
+	abstract boolean isSending();
 
 	void start(long now) {
 		startedAt = now;

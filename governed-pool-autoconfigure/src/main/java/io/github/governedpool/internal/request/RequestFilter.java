@@ -1,7 +1,6 @@
 package io.github.governedpool.internal.request;
 
 import java.io.IOException;
-import java.util.function.BooleanSupplier;
 
 import io.github.governedpool.internal.stats.Outcome;
 import jakarta.servlet.Filter;
@@ -25,7 +24,7 @@ public final class RequestFilter implements Filter {
 	@Override
 	public void doFilter(ServletRequest request, ServletResponse response, FilterChain chain)
 			throws IOException, ServletException {
-		Dispatch dispatch = new Dispatch(new Request(response::isCommitted));
+		Dispatch dispatch = new Dispatch(response);
 		CURRENT.set(dispatch);
 		Outcome outcome = Outcome.FAILED;
 		try {
@@ -46,16 +45,21 @@ public final class RequestFilter implements Filter {
 	}
 
 	/** One pass through the filter. Only the request's own thread changes it. */
-	static final class Dispatch {
+	static final class Dispatch extends Request {
 
-		private final Request request;
+		private final ServletResponse response;
 
 		private boolean claimed;
 
 		private @Nullable Route route;
 
-		Dispatch(Request request) {
-			this.request = request;
+		private Dispatch(ServletResponse response) {
+			this.response = response;
+		}
+
+		@Override
+		boolean isSending() {
+			return response.isCommitted();
 		}
 
 		private boolean claim() {
@@ -64,14 +68,20 @@ public final class RequestFilter implements Filter {
 			return first;
 		}
 
-		boolean enter(Route wanted, BooleanSupplier exempt) {
-			route = wanted.enter(request, exempt) ? wanted : null;
+		/** Takes a place if that needs no decision, as it seldom does. */
+		boolean tryEnter(Route wanted) {
+			route = wanted.tryEnter(this) ? wanted : null;
+			return route != null;
+		}
+
+		boolean enter(Route wanted, boolean exempt) {
+			route = wanted.enter(this, exempt) ? wanted : null;
 			return route != null;
 		}
 
 		private void end(Outcome outcome) {
 			if (route != null) {
-				route.exit(request, outcome);
+				route.exit(this, outcome);
 			}
 		}
 

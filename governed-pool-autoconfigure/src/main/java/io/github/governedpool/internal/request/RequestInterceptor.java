@@ -42,7 +42,7 @@ public final class RequestInterceptor implements HandlerInterceptor {
 			return true;
 		}
 		Optional<Route> route = pools.routesOf(request).routeOf(handler, request);
-		if (route.isEmpty() || dispatch.enter(route.get(), () -> isExempt(request))) {
+		if (route.isEmpty() || dispatch.tryEnter(route.get()) || dispatch.enter(route.get(), isExempt(request))) {
 			return true;
 		}
 		// Not sendError, whose error page would run more of the application.

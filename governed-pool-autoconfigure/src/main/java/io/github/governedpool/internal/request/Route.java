@@ -3,7 +3,6 @@ package io.github.governedpool.internal.request;
 import java.util.List;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.ReentrantLock;
-import java.util.function.BooleanSupplier;
 
 import com.google.common.base.Ticker;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
@@ -18,9 +17,8 @@ import io.github.governedpool.internal.stats.Outcome;
 
 /**
  * One handler method: its requests, its figures and its health. Each route has a lock and
- * a {@link Limiter} of its own, so that routes do not contend. While the server has
- * room, a request is only noted in {@link Unbooked}. Everything else calls {@link #book}
- * first.
+ * a {@link Limiter} of its own, so that routes do not contend. While the server has room,
+ * a request is only noted in {@link Unbooked}. Everything else calls {@link #book} first.
  * <p>
  * Whenever the lock is free, {@link Occupancy} counts each member of {@code running} as
  * running, and also as troubled unless the route is healthy.
@@ -88,28 +86,56 @@ final class Route {
 	}
 
 	/**
-	 * Admits a request, perhaps after a wait, or refuses it. One that is admitted must be
-	 * given to {@link #exit}.
-	 * @param exempt asked only if the request would not be admitted at once
+	 * Admits a request if the server has room. One that is admitted, here or by
+	 * {@link #enter}, must be given to {@link #exit}.
 	 */
-	boolean enter(Request request, BooleanSupplier exempt) {
+	boolean tryEnter(Request request) {
 		long now = ticker.read();
 		lock.lock();
 		try {
-			if (isOrdinary()) {
-				request.start(now);
-				unbooked.started();
-			}
-			else if (!admit(request, exempt, now)) {
+			if (!isOrdinary()) {
 				return false;
 			}
-			running.add(request);
-			count(1);
+			unbooked.started();
+			start(request, now);
 			return true;
 		}
 		finally {
 			lock.unlock();
 		}
+	}
+
+	/** Admits a request, perhaps after a wait, or refuses it. */
+	boolean enter(Request request, boolean exempt) {
+		lock.lock();
+		try {
+			book();
+			limiter.arrived(load);
+			ledger.countSubmitted();
+			long arrivedAt = ticker.read();
+			Occupancy.Decision decision = exempt ? Occupancy.Decision.ADMIT : decide();
+			boolean waits = decision == Occupancy.Decision.WAIT;
+			if ((waits ? await() : decision) == Occupancy.Decision.REFUSE) {
+				ledger.countEnded(Outcome.REJECTED);
+				health.refused();
+				return false;
+			}
+			long now = waits ? ticker.read() : arrivedAt;
+			limiter.acquire(load);
+			ledger.recordWait(now - arrivedAt);
+			start(request, now);
+			return true;
+		}
+		finally {
+			lock.unlock();
+		}
+	}
+
+	@GuardedBy("lock")
+	private void start(Request request, long now) {
+		request.start(now);
+		running.add(request);
+		count(1);
 	}
 
 	/** Whether no rule can hold a request back, and none is waiting. */
@@ -120,41 +146,28 @@ final class Route {
 
 	@GuardedBy("lock")
 	private void book() {
-		unbooked.drain(() -> {
+		for (int i = unbooked.takeStarted(); i > 0; i--) {
 			limiter.arrived(load);
 			ledger.countSubmitted();
 			limiter.acquire(load);
 			ledger.recordWait(0);
-		}, (nanos) -> countEnd(Outcome.COMPLETED, nanos, false));
+		}
+		for (long nanos : unbooked.takeCompleted()) {
+			countEnd(Outcome.COMPLETED, nanos, false);
+		}
 	}
 
 	@GuardedBy("lock")
-	private boolean admit(Request request, BooleanSupplier exempt, long arrivedAt) {
-		book();
-		limiter.arrived(load);
+	private Occupancy.Decision decide() {
 		Occupancy.Decision decision = server.hasNoRoomFor(health) ? Occupancy.Decision.REFUSE
 				: server.decide(health, running.size());
 		if (decision == Occupancy.Decision.ADMIT && ledger.queued() > 0
 				&& health.state() == RouteHealth.State.HEALTHY) {
 			// The place is for those that came first.
 			changed.signal();
-			decision = Occupancy.Decision.WAIT;
+			return Occupancy.Decision.WAIT;
 		}
-		if (decision != Occupancy.Decision.ADMIT && exempt.getAsBoolean()) {
-			decision = Occupancy.Decision.ADMIT;
-		}
-		ledger.countSubmitted();
-		boolean waits = decision == Occupancy.Decision.WAIT;
-		if ((waits ? await() : decision) == Occupancy.Decision.REFUSE) {
-			ledger.countEnded(Outcome.REJECTED);
-			health.refused();
-			return false;
-		}
-		long now = waits ? ticker.read() : arrivedAt;
-		request.start(now);
-		limiter.acquire(load);
-		ledger.recordWait(now - arrivedAt);
-		return true;
+		return decision;
 	}
 
 	/** An interrupted request is admitted, so that its handler sees the interrupt. */
@@ -270,8 +283,8 @@ final class Route {
 				.map((request) -> new Inspection.Running(ledger.name(), request.thread(),
 						Math.min(request.runNanos(now) / 1e9, request.ageSeconds() + 2 * Limiter.TICK_NANOS / 1e9)))
 				.toList();
-			return new Status(load.snapshot(0), load.health(), late, health.state() != RouteHealth.State.HEALTHY
-					&& late.stream().anyMatch((request) -> request.seconds() >= 1));
+			return new Status(load.snapshot(0), load.health(), late,
+					health.isInTrouble() && late.stream().anyMatch((request) -> request.seconds() >= 1));
 		}
 		finally {
 			lock.unlock();

@@ -75,6 +75,8 @@ final class RouteHealth {
 
 	private boolean mostlyActive;
 
+	private boolean unanswered;
+
 	private boolean overloading;
 
 	private boolean threadsNeeded;
@@ -99,6 +101,13 @@ final class RouteHealth {
 	 */
 	boolean mayBePausing() {
 		return !threadsNeeded && now - troubledSince < KNOWN.hungSeconds();
+	}
+
+	/**
+	 * Whether to alert. For a new route, that may be before most requests are overdue.
+	 */
+	boolean isInTrouble() {
+		return state != State.HEALTHY || unanswered;
 	}
 
 	/** Whether it holds its threads for too long for other routes to wait for them. */
@@ -182,6 +191,7 @@ final class RouteHealth {
 		threadsNeeded = !size.elastic() && others.idleSeconds() <= silentSeconds() + IN_USE_SECONDS;
 		int least = Math.max((ages.running() + 1) / 2, Double.isNaN(normalSeconds) ? size.few() : 2);
 		mostlyOverdue = ages.overdue() >= least;
+		unanswered = Double.isNaN(normalSeconds) && ages.overdue() >= size.few();
 		mostlyActive = 2 * ages.active() > ages.running();
 		fallingBehind = isSlowByNature() && !mostlyActive && ages.running() >= size.few()
 				&& (queue.seconds() >= UNKNOWN.overdueSeconds() || isRefusing());
@@ -211,12 +221,16 @@ final class RouteHealth {
 				: Math.max(UNKNOWN.hungSeconds(), patience.overdueSeconds()));
 	}
 
-	/** Where other routes wait in the same queue, it is borne for less long. */
+	/**
+	 * It is borne for less long where other routes wait in the same queue, or where it
+	 * has formed as soon as refusals stopped.
+	 */
 	private boolean keepsGrowing(ServerBacklog.Trend queue, Capacity size) {
-		double borne = threadsNeeded ? SLOW_OVERLOAD_SECONDS : UNKNOWN.hungSeconds();
+		boolean urgent = threadsNeeded || (!size.elastic() && now - refusedAt < UNKNOWN.hungSeconds());
+		double borne = urgent ? SLOW_OVERLOAD_SECONDS : UNKNOWN.hungSeconds();
 		double waitSeconds = queue.queued() * normalSeconds / size.threads();
 		return isSlowByNature() && queue.growingSeconds() >= borne
-				&& waitSeconds >= (threadsNeeded ? borne : Math.max(borne, normalSeconds));
+				&& waitSeconds >= (urgent ? borne : Math.max(borne, normalSeconds));
 	}
 
 	enum State {

@@ -34,6 +34,9 @@ final class RouteNames {
 
 	private final Map<Object, Optional<Route>> known = new ConcurrentHashMap<>();
 
+	/** Spares most requests the making of a key. */
+	private final Map<Method, FirstUse> byMethod = new ConcurrentHashMap<>();
+
 	/** The first controller that was seen of each simple name. */
 	private final Map<String, Class<?>> controllers = new ConcurrentHashMap<>();
 
@@ -45,7 +48,21 @@ final class RouteNames {
 
 	/** Returns nothing for the actuator's endpoints, which are left alone. */
 	Optional<Route> routeOf(Object handler, HttpServletRequest request) {
-		Object key = keyOf(handler, request);
+		if (!(handler instanceof HandlerMethod method)) {
+			return routeOf(keyOf(handler, request));
+		}
+		FirstUse first = byMethod.get(method.getMethod());
+		if (first != null && first.type() == method.getBeanType()) {
+			return first.route();
+		}
+		Optional<Route> route = routeOf(new MethodKey(method.getBeanType(), method.getMethod()));
+		if (first == null) {
+			byMethod.put(method.getMethod(), new FirstUse(method.getBeanType(), route));
+		}
+		return route;
+	}
+
+	private Optional<Route> routeOf(Object key) {
 		Optional<Route> route = known.get(key);
 		return (route != null) ? route : known.computeIfAbsent(key, this::newRoute);
 	}
@@ -59,9 +76,6 @@ final class RouteNames {
 	}
 
 	private static Object keyOf(Object handler, HttpServletRequest request) {
-		if (handler instanceof HandlerMethod method) {
-			return new MethodKey(method.getBeanType(), method.getMethod());
-		}
 		if (handler instanceof HandlerFunction
 				&& request.getAttribute(HandlerMapping.BEST_MATCHING_PATTERN_ATTRIBUTE) instanceof String pattern) {
 			return METHODS.contains(request.getMethod()) ? request.getMethod() + " " + pattern : pattern;
@@ -94,6 +108,9 @@ final class RouteNames {
 				: Stream.of(key.method().getParameterTypes())
 					.map(Class::getSimpleName)
 					.collect(Collectors.joining(",", name + "(", ")"));
+	}
+
+	private record FirstUse(Class<?> type, Optional<Route> route) {
 	}
 
 	/** Controllers that inherit one method are different routes. */

@@ -1,6 +1,6 @@
 package io.github.governedpool.internal.request;
 
-import java.util.function.LongConsumer;
+import java.util.Arrays;
 
 /**
  * One route's ordinary requests that have started or completed, and are not yet in its
@@ -19,21 +19,24 @@ final class Unbooked {
 		started++;
 	}
 
-	/** Returns whether it is now full, and must be drained. */
+	/** Returns whether it is now full, and must be emptied. */
 	boolean completed(long nanos) {
 		runNanos[completed++] = nanos;
 		return completed == runNanos.length;
 	}
 
-	/** Reports every start, then every run time, and forgets them. */
-	void drain(Runnable onStart, LongConsumer onCompletion) {
-		for (; started > 0; started--) {
-			onStart.run();
-		}
-		for (int i = 0; i < completed; i++) {
-			onCompletion.accept(runNanos[i]);
-		}
+	/** Returns how many have started, and forgets them. */
+	int takeStarted() {
+		int taken = started;
+		started = 0;
+		return taken;
+	}
+
+	/** Returns the run times of those that have completed, and forgets them. */
+	long[] takeCompleted() {
+		long[] taken = Arrays.copyOf(runNanos, completed);
 		completed = 0;
+		return taken;
 	}
 
 }

@@ -64,7 +64,8 @@ final class Job implements Runnable {
 
 	/** Returns the job in what Spring gives its executor, if there is one. */
 	static @Nullable Job in(Object work) {
-		Object task = (work instanceof DelegatingErrorHandlingRunnable) ? ReflectionUtils.getField(DELEGATE, work) : work;
+		Object task = (work instanceof DelegatingErrorHandlingRunnable) ? ReflectionUtils.getField(DELEGATE, work)
+				: work;
 		return (task instanceof Job job) ? job : null;
 	}
 

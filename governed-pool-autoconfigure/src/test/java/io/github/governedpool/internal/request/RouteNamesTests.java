@@ -1,5 +1,7 @@
 package io.github.governedpool.internal.request;
 
+import java.util.List;
+
 import com.google.common.base.Ticker;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -29,6 +31,15 @@ class RouteNamesTests {
 	void controllersOfOneNameAreDifferentRoutes() throws NoSuchMethodException {
 		assertThat(nameOf(new Orders(), "count")).isEqualTo("Orders.count");
 		assertThat(nameOf(new Version2.Orders(), "count")).isEqualTo(Version2.Orders.class.getName() + ".count");
+	}
+
+	@Test
+	void controllersThatInheritOneMethodAreDifferentRoutes() throws NoSuchMethodException {
+		for (Orders controller : List.of(new Orders(), new Returns(), new Orders(), new Returns())) {
+			HandlerMethod handler = new HandlerMethod(controller, Orders.class.getDeclaredMethod("count"));
+			assertThat(names.routeOf(handler, new MockHttpServletRequest()).orElseThrow().stats().name())
+				.isEqualTo(controller.getClass().getSimpleName() + ".count");
+		}
 	}
 
 	@ParameterizedTest
@@ -63,6 +74,10 @@ class RouteNamesTests {
 
 		void count(String notAHandler) {
 		}
+
+	}
+
+	static class Returns extends Orders {
 
 	}
 

@@ -6,6 +6,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
 import java.util.stream.IntStream;
 
 import com.google.common.base.Ticker;
@@ -227,6 +228,40 @@ class RoutesTests {
 	}
 
 	@Test
+	void aNewRouteThatFillsTheServerSlowlyIsNamedBeforeMostOfItsRequestsAreOverdue() {
+		server(200, false);
+		for (int second = 0; second < 4; second++) {
+			send(orders, 30, gate);
+			assertThat(routes.concerns()).isEmpty();
+			pass(0.9);
+		}
+		assertThat(routes.concerns()).hasSize(1);
+		assertCounts(orders, 120, 0, 0);
+	}
+
+	@Test
+	void aRefusedRouteThatProvesSlowByNatureIsRefusedAgainSoonIfItsQueueReturns() {
+		Server server = server(20, true);
+		routes.noteHealthCheck();
+		Gate first = new Gate();
+		send(orders, 20, first);
+		pass(8);
+		assertCounts(orders, 16, 2, 2);
+		assertThat(call(orders, 8)).isFalse();
+		first.open();
+		assertCounts(orders, 0, 0, 3);
+		pass(0.1);
+		send(orders, 20, gate);
+		assertCounts(orders, 20, 0, 3);
+		for (int second = 0; second < 6; second++) {
+			assertThat(routes.concerns()).isEmpty();
+			server.queued += 5;
+			pass(1);
+		}
+		assertThat(routes.concerns()).hasSize(1);
+	}
+
+	@Test
 	void anApplicationWithOneRouteRidesOutAStallOfSeconds() {
 		server(20, true);
 		learned(orders, 0.005);
@@ -410,9 +445,9 @@ class RoutesTests {
 		pass(3);
 		send(orders, 1, gate);
 		assertCounts(orders, 17, 0, 0);
-		Request request = new Request(() -> false);
-		assertThat(orders.enter(request, () -> false)).isFalse();
-		assertThat(orders.enter(request, () -> true)).isTrue();
+		Request request = request(() -> false);
+		assertThat(orders.enter(request, false)).isFalse();
+		assertThat(orders.enter(request, true)).isTrue();
 		orders.exit(request, Outcome.COMPLETED);
 	}
 
@@ -448,7 +483,8 @@ class RoutesTests {
 		health.tick(0.1, 0.05, false, false);
 		health.ended(0.6, true);
 		health.judge(new RequestAges(200, 0, 120, 0), new Capacity(200, true), slow,
-				new ServerBacklog.Trend(5000, overloadSeconds, overloadSeconds, overloadSeconds), new Neighbours(true, false, 0));
+				new ServerBacklog.Trend(5000, overloadSeconds, overloadSeconds, overloadSeconds),
+				new Neighbours(true, false, 0));
 		assertThat(health.state()).isEqualTo(expected);
 	}
 
@@ -465,8 +501,8 @@ class RoutesTests {
 	}
 
 	private boolean call(Route route, double seconds) {
-		Request request = new Request(() -> false);
-		boolean admitted = route.enter(request, () -> false);
+		Request request = request(() -> false);
+		boolean admitted = route.tryEnter(request) || route.enter(request, false);
 		if (admitted) {
 			nanos.addAndGet((long) (seconds * 1e9));
 			route.exit(request, Outcome.COMPLETED);
@@ -479,8 +515,8 @@ class RoutesTests {
 		for (int i = 0; i < count; i++) {
 			long before = route.stats().submitted();
 			Thread thread = new Thread(() -> {
-				Request request = new Request(sending::get);
-				if (route.enter(request, () -> false)) {
+				Request request = request(sending::get);
+				if (route.tryEnter(request) || route.enter(request, false)) {
 					handler.run();
 					route.exit(request, Outcome.COMPLETED);
 				}
@@ -492,6 +528,15 @@ class RoutesTests {
 				LockSupport.parkNanos(100_000);
 			}
 		}
+	}
+
+	private static Request request(BooleanSupplier sending) {
+		return new Request() {
+			@Override
+			boolean isSending() {
+				return sending.getAsBoolean();
+			}
+		};
 	}
 
 	private void pass(double seconds) {
