@@ -1,62 +1,41 @@
 package io.github.governedpool.internal.bulkhead;
 
-import java.util.ArrayDeque;
-import java.util.Deque;
-import java.util.concurrent.locks.Condition;
-import java.util.concurrent.locks.ReentrantLock;
+import java.util.OptionalDouble;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 
 import com.google.common.base.Ticker;
-import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.github.governedpool.Bulkhead;
 import io.github.governedpool.internal.config.BulkheadSettings;
-import io.github.governedpool.internal.isolation.KindLoad;
-import io.github.governedpool.internal.isolation.Limiter;
-import io.github.governedpool.internal.stats.KindLedger;
-import io.github.governedpool.internal.stats.Outcome;
 import io.github.governedpool.internal.text.Formats;
 import org.jspecify.annotations.Nullable;
 
 import org.springframework.core.task.TaskRejectedException;
 
 /**
- * A {@link Limiter} with one kind of work, for callers who bring their own threads.
- * Callers that wait get their permits in order of arrival. Only the first in line is ever
- * woken, and it wakes the next when it leaves.
+ * A limit on callers who bring their own threads. Callers that wait get their permits in
+ * order of arrival.
  */
 public final class LimitedBulkhead implements Bulkhead {
 
-	private final ReentrantLock lock = new ReentrantLock();
+	private final Permits permits;
 
-	private final Ticker ticker;
+	private final LongAdder admitted = new LongAdder();
 
-	@GuardedBy("lock")
-	private final Limiter limiter;
+	private final LongAdder rejected = new LongAdder();
 
-	@GuardedBy("lock")
-	private final KindLedger ledger;
+	private final StallWatch stalls;
 
-	@GuardedBy("lock")
-	private final KindLoad load;
-
-	/** Where each waiting caller sleeps. */
-	@GuardedBy("lock")
-	private final Deque<Condition> line = new ArrayDeque<>();
-
-	@GuardedBy("lock")
-	private long tickedAt;
-
-	/** Written under the lock. */
+	/** Changed together with the permits, under their monitor. */
 	private volatile BulkheadSettings settings;
 
 	public LimitedBulkhead(BulkheadSettings settings, Ticker ticker) {
 		this.settings = settings;
-		this.ticker = ticker;
-		this.tickedAt = ticker.read();
-		this.limiter = new Limiter(settings);
-		this.ledger = new KindLedger(settings.name());
-		this.load = new KindLoad(ledger);
+		this.permits = new Permits(settings.maxConcurrency());
+		this.stalls = new StallWatch(ticker, this::running);
 	}
 
 	@Override
@@ -70,104 +49,46 @@ public final class LimitedBulkhead implements Bulkhead {
 	public <T extends @Nullable Object, X extends Exception> T call(Work<T, X> work, Supplier<? extends T> fallback)
 			throws X {
 		if (!acquire()) {
+			rejected.increment();
+			stalls.refused();
 			return fallback.get();
 		}
-		long start = ticker.read();
-		Outcome outcome = Outcome.FAILED;
+		StallWatch.Timing timing = null;
+		boolean succeeded = false;
 		try {
+			admitted.increment();
+			timing = stalls.start();
 			T result = work.call();
-			outcome = Outcome.COMPLETED;
+			succeeded = true;
 			return result;
 		}
 		finally {
-			release(outcome, start);
+			permits.release();
+			if (timing != null) {
+				stalls.ended(timing, succeeded);
+			}
 		}
 	}
 
+	/** An interrupt ends only a wait: a free permit is given all the same. */
 	private boolean acquire() {
-		lock.lock();
 		try {
-			limiter.arrived(load);
-			boolean admitted = (line.isEmpty() && limiter.mayAcquire(load)) || waitInLine();
-			ledger.countSubmitted();
-			if (admitted) {
-				limiter.acquire(load);
-			}
-			else {
-				ledger.countEnded(Outcome.REJECTED);
-				tickIfDue(ticker.read());
-			}
-			wakeFirst();
-			return admitted;
-		}
-		finally {
-			lock.unlock();
-		}
-	}
-
-	@GuardedBy("lock")
-	private boolean waitInLine() {
-		Condition turn = lock.newCondition();
-		line.add(turn);
-		try {
-			long left = settings.maxWait().toNanos();
-			while (line.peek() != turn || !limiter.mayAcquire(load)) {
-				if (left <= 0) {
-					return false;
-				}
-				left = turn.awaitNanos(left);
-			}
-			return true;
+			return (!permits.hasQueuedThreads() && permits.tryAcquire())
+					|| permits.tryAcquire(settings.maxWait().toNanos(), TimeUnit.NANOSECONDS);
 		}
 		catch (InterruptedException ex) {
 			Thread.currentThread().interrupt();
 			return false;
 		}
-		finally {
-			line.remove(turn);
-		}
-	}
-
-	private void release(Outcome outcome, long start) {
-		long now = ticker.read();
-		lock.lock();
-		try {
-			limiter.release(load, outcome, now - start);
-			tickIfDue(now);
-			wakeFirst();
-		}
-		finally {
-			lock.unlock();
-		}
-	}
-
-	@GuardedBy("lock")
-	private void wakeFirst() {
-		if (!line.isEmpty() && limiter.mayAcquire(load)) {
-			line.getFirst().signal();
-		}
-	}
-
-	@GuardedBy("lock")
-	private void tickIfDue(long now) {
-		if (now - tickedAt >= Limiter.TICK_NANOS) {
-			limiter.tick((now - tickedAt) / 1e9);
-			tickedAt = now;
-		}
 	}
 
 	private TaskRejectedException rejection() {
-		lock.lock();
-		try {
-			String stall = load.isStalled()
-					? ". Its calls have stalled: they normally take " + Formats.time(load.health().normalSeconds())
-					: "";
-			return new TaskRejectedException(settings.title() + " rejected a call: all " + settings.maxConcurrency()
-					+ " permits were in use, and it may wait " + Formats.millis(settings.maxWait()) + stall);
-		}
-		finally {
-			lock.unlock();
-		}
+		BulkheadSettings current = settings;
+		OptionalDouble normal = stalls.normalSecondsIfStalled();
+		String stall = normal.isPresent()
+				? ". Its calls have stalled: they normally take " + Formats.time(normal.getAsDouble()) : "";
+		return new TaskRejectedException(current.title() + " rejected a call: all " + current.maxConcurrency()
+				+ " permits were in use, and it may wait " + Formats.millis(current.maxWait()) + stall);
 	}
 
 	public BulkheadSettings settings() {
@@ -184,29 +105,43 @@ public final class LimitedBulkhead implements Bulkhead {
 	}
 
 	private void update(UnaryOperator<BulkheadSettings> edit) {
-		lock.lock();
-		try {
+		synchronized (permits) {
 			BulkheadSettings changed = edit.apply(settings);
+			permits.add(changed.maxConcurrency() - settings.maxConcurrency());
 			settings = changed;
-			limiter.configure(changed);
-			wakeFirst();
-		}
-		finally {
-			lock.unlock();
 		}
 	}
 
+	private int running() {
+		synchronized (permits) {
+			return settings.maxConcurrency() - permits.availablePermits();
+		}
+	}
+
+	/** Its figures agree with each other at rest. */
 	@Override
 	public Snapshot snapshot() {
-		lock.lock();
-		try {
-			long rejected = ledger.ended(Outcome.REJECTED);
-			return new Snapshot(settings.name(), settings.maxConcurrency(), settings.maxWait(), ledger.running(),
-					line.size(), ledger.submitted() - rejected, rejected);
+		BulkheadSettings current = settings;
+		return new Snapshot(current.name(), current.maxConcurrency(), current.maxWait(), running(),
+				permits.getQueueLength(), admitted.sum(), rejected.sum());
+	}
+
+	/** Goes below zero when the limit is lowered below what is running. */
+	private static final class Permits extends Semaphore {
+
+		Permits(int permits) {
+			super(permits, true);
 		}
-		finally {
-			lock.unlock();
+
+		void add(int change) {
+			if (change < 0) {
+				reducePermits(-change);
+			}
+			else {
+				release(change);
+			}
 		}
+
 	}
 
 }

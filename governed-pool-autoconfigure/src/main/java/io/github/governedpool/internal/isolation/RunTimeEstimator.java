@@ -11,7 +11,7 @@ package io.github.governedpool.internal.isolation;
  * The current time is measured over windows of a few dozen tasks. It includes the time of
  * tasks that are still running, so a stall shows before any of them ends.
  */
-final class RunTimeEstimator {
+public final class RunTimeEstimator {
 
 	/** A kind is stalled when it takes this many times its normal time. */
 	private static final double STALL_FACTOR = 4;
@@ -77,11 +77,16 @@ final class RunTimeEstimator {
 	private boolean stalled;
 
 	void ended(boolean succeeded, long runNanos) {
-		window.ended++;
-		window.runNanos += runNanos;
+		ended(succeeded, runNanos, 1);
+	}
+
+	/** Counts one task as several alike. */
+	public void ended(boolean succeeded, long runNanos, int times) {
+		window.ended += times;
+		window.runNanos += runNanos * times;
 		if (succeeded) {
-			window.succeeded++;
-			window.successNanos += runNanos;
+			window.succeeded += times;
+			window.successNanos += runNanos * times;
 		}
 	}
 
@@ -89,7 +94,7 @@ final class RunTimeEstimator {
 	 * Updates the judgement.
 	 * @param waiting whether some of the kind's tasks are queued or were just rejected
 	 */
-	void tick(double seconds, int running, boolean waiting) {
+	public void tick(double seconds, int running, boolean waiting) {
 		// A late tick means that the whole process was paused, which is no kind's fault.
 		window.busySeconds += Math.min(running, runningAtLastTick) * Math.min(seconds, 2 * Limiter.TICK_SECONDS);
 		window.seconds += seconds;
@@ -160,7 +165,7 @@ final class RunTimeEstimator {
 	}
 
 	/** Returns the normal run time, or NaN until enough tasks have succeeded. */
-	double normalSeconds() {
+	public double normalSeconds() {
 		return known ? normalSeconds : Double.NaN;
 	}
 
@@ -179,7 +184,7 @@ final class RunTimeEstimator {
 		return slowed;
 	}
 
-	boolean isStalled() {
+	public boolean isStalled() {
 		return stalled;
 	}
 
