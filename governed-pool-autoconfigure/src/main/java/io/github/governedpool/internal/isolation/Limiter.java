@@ -185,17 +185,24 @@ public final class Limiter {
 	}
 
 	private void plan() {
-		kinds.forEach((kind) -> kind.reserve = Reserve.NONE);
-		List<KindLoad> expected = kinds.stream()
-			.filter((kind) -> limits.isolation() && kind.rates.isRecurring() && !kind.limits.paused())
-			.toList();
-		List<Reserve> reserves = ReservePlanner.plan(expected.stream().map(KindLoad::demand).toList(),
-				(limits.maxSize() > 1) ? limits.maxSize() : 0, limits.queueCapacity());
+		List<KindLoad> expected = new ArrayList<>();
+		List<ReservePlanner.Demand> demands = new ArrayList<>();
+		for (KindLoad kind : kinds) {
+			kind.reserve = Reserve.NONE;
+			if (limits.isolation() && kind.rates.isRecurring() && !kind.limits.paused()) {
+				expected.add(kind);
+				demands.add(kind.demand());
+			}
+		}
+		List<Reserve> reserves = ReservePlanner.plan(demands, (limits.maxSize() > 1) ? limits.maxSize() : 0,
+				limits.queueCapacity());
+		reservedThreads = 0;
+		reservedQueue = 0;
 		for (int i = 0; i < expected.size(); i++) {
 			expected.get(i).reserve = reserves.get(i);
+			reservedThreads += reserves.get(i).threads();
+			reservedQueue += reserves.get(i).queue();
 		}
-		reservedThreads = reserves.stream().mapToDouble(Reserve::threads).sum();
-		reservedQueue = reserves.stream().mapToInt(Reserve::queue).sum();
 	}
 
 	/** Whether a kind may have a permit now. */

@@ -3,7 +3,7 @@ package io.github.governedpool.internal.isolation;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
-import java.util.stream.IntStream;
+import java.util.function.IntToDoubleFunction;
 
 /**
  * Works out each kind's reserve from its traffic. A pure function.
@@ -22,29 +22,35 @@ final class ReservePlanner {
 	private ReservePlanner() {
 	}
 
-	/** Returns a reserve for each demand, in the same order. */
+	/**
+	 * Returns a reserve for each demand, in the same order. It runs too seldom to be
+	 * compiled early, and so uses no streams, which would be half of the watchdog's time.
+	 */
 	static List<Reserve> plan(List<Demand> demands, int threads, int queueCapacity) {
-		double[] needs = smallestFirst(demands.stream().mapToDouble((demand) -> demand.need(threads)).toArray(),
-				threads);
-		double[] headroom = smallestFirst(IntStream.range(0, needs.length)
-			.mapToDouble((i) -> Math.max(0, demands.get(i).wanted(threads, demands.size()) - needs[i]))
-			.toArray(), threads - Arrays.stream(needs).sum());
-		double[] places = smallestFirst(demands.stream().mapToDouble(Demand::places).toArray(), queueCapacity / 2.0);
-		return IntStream.range(0, needs.length)
-			.mapToObj((i) -> new Reserve(needs[i], needs[i] + headroom[i], (int) places[i]))
-			.toList();
+		int kinds = demands.size();
+		double[] needs = smallestFirst(kinds, (i) -> demands.get(i).need(threads), threads);
+		double spare = threads;
+		for (double need : needs) {
+			spare -= need;
+		}
+		double[] headroom = smallestFirst(kinds, (i) -> Math.max(0, demands.get(i).wanted(threads, kinds) - needs[i]),
+				spare);
+		double[] places = smallestFirst(kinds, (i) -> demands.get(i).places(), queueCapacity / 2.0);
+		Reserve[] reserves = new Reserve[kinds];
+		Arrays.setAll(reserves, (i) -> new Reserve(needs[i], needs[i] + headroom[i], (int) places[i]));
+		return Arrays.asList(reserves);
 	}
 
 	/**
 	 * Max-min fairness: nobody gets less than it asks while another gets more than that.
 	 */
-	private static double[] smallestFirst(double[] wants, double budget) {
-		double[] given = new double[wants.length];
-		int[] order = IntStream.range(0, wants.length)
-			.boxed()
-			.sorted(Comparator.comparingDouble((i) -> wants[i]))
-			.mapToInt(Integer::intValue)
-			.toArray();
+	private static double[] smallestFirst(int kinds, IntToDoubleFunction claim, double budget) {
+		double[] wants = new double[kinds];
+		Arrays.setAll(wants, claim);
+		Integer[] order = new Integer[kinds];
+		Arrays.setAll(order, Integer::valueOf);
+		Arrays.sort(order, Comparator.comparingDouble((i) -> wants[i]));
+		double[] given = new double[kinds];
 		double left = Math.max(0, budget);
 		for (int served = 0; served < order.length; served++) {
 			given[order[served]] = Math.min(wants[order[served]], left / (order.length - served));
