@@ -21,6 +21,7 @@ import org.openjdk.jmh.annotations.Setup;
 import org.openjdk.jmh.annotations.State;
 import org.openjdk.jmh.annotations.TearDown;
 import org.openjdk.jmh.runner.RunnerException;
+import org.openjdk.jmh.runner.options.ChainedOptionsBuilder;
 import org.openjdk.jmh.runner.options.OptionsBuilder;
 
 import org.springframework.boot.task.ThreadPoolTaskExecutorBuilder;
@@ -59,17 +60,17 @@ public class CallingBenchmark {
 		OverheadBenchmark.hideSpringSecurity();
 		for (Way each : (arguments.length > 0) ? Stream.of(arguments).map(Way::valueOf).toList()
 				: List.of(Way.values())) {
-			OverheadBenchmark.Score ours = measure(each, Subject.GOVERNED);
-			OverheadBenchmark.Score springs = measure(each, Subject.SPRING);
-			System.out.printf("%s: %s. Ours %s; Spring's %s%n", each, ours.over(springs), ours, springs);
+			List<Score> scores = Score.of(List.of(options(each, Subject.GOVERNED), options(each, Subject.SPRING)));
+			System.out.printf("%s: %s. Ours %s; Spring's %s%n", each, scores.get(0).over(scores.get(1)), scores.get(0),
+					scores.get(1));
 		}
 	}
 
-	private static OverheadBenchmark.Score measure(Way way, Subject subject) throws RunnerException {
-		return OverheadBenchmark.run(new OptionsBuilder().include("CallingBenchmark.batch")
+	private static ChainedOptionsBuilder options(Way way, Subject subject) {
+		return new OptionsBuilder().include("CallingBenchmark.batch")
 			.param("way", way.name())
 			.param("subject", subject.name())
-			.threads((way == Way.MANY_CALLERS) ? 200 : Integer.getInteger("callers", 2)));
+			.threads((way == Way.MANY_CALLERS) ? 200 : Integer.getInteger("callers", 2));
 	}
 
 	@Setup

@@ -21,6 +21,7 @@ import org.openjdk.jmh.annotations.Setup;
 import org.openjdk.jmh.annotations.State;
 import org.openjdk.jmh.annotations.TearDown;
 import org.openjdk.jmh.runner.RunnerException;
+import org.openjdk.jmh.runner.options.ChainedOptionsBuilder;
 import org.openjdk.jmh.runner.options.OptionsBuilder;
 
 import org.springframework.boot.autoconfigure.ImportAutoConfiguration;
@@ -66,17 +67,17 @@ public class FeatureBenchmark {
 				System.out.println(each + " needs Java 21");
 				continue;
 			}
-			OverheadBenchmark.Score ours = measure(each, true);
-			OverheadBenchmark.Score peers = measure(each, false);
-			System.out.printf("%s: %s. Ours %s; the peer's %s%n", each, ours.over(peers), ours, peers);
+			List<Score> scores = Score.of(List.of(options(each, true), options(each, false)));
+			System.out.printf("%s: %s. Ours %s; the peer's %s%n", each, scores.get(0).over(scores.get(1)),
+					scores.get(0), scores.get(1));
 		}
 	}
 
-	private static OverheadBenchmark.Score measure(Feature feature, boolean governed) throws RunnerException {
-		return OverheadBenchmark.run(new OptionsBuilder().include("FeatureBenchmark.batch")
+	private static ChainedOptionsBuilder options(Feature feature, boolean governed) {
+		return new OptionsBuilder().include("FeatureBenchmark.batch")
 			.param("feature", feature.name())
 			.param("governed", String.valueOf(governed))
-			.threads(Integer.getInteger("callers", 2)));
+			.threads(Integer.getInteger("callers", 2));
 	}
 
 	@Setup

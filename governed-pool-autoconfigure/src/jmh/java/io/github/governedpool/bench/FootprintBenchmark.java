@@ -36,7 +36,7 @@ public final class FootprintBenchmark {
 	}
 
 	private static void compareCpu(int rate) throws Exception {
-		Map<Subject, Subject.Running> pools = Maps.toMap(SUBJECTS, (subject) -> subject.start(8, 1000, false, 1));
+		Map<Subject, Subject.Running> pools = Maps.toMap(SUBJECTS, (subject) -> subject.start(8, 100_000, false, 1));
 		Executor ours = pools.get(Subject.GOVERNED).pools().get(0);
 		Executor springs = pools.get(Subject.SPRING).pools().get(0);
 		for (Executor pool : List.of(ours, springs)) {

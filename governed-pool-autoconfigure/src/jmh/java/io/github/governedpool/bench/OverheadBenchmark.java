@@ -10,15 +10,9 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 import io.github.governedpool.bench.Throughput.Load;
-import org.openjdk.jmh.profile.GCProfiler;
-import org.openjdk.jmh.results.RunResult;
-import org.openjdk.jmh.runner.Runner;
 import org.openjdk.jmh.runner.RunnerException;
 import org.openjdk.jmh.runner.options.ChainedOptionsBuilder;
 import org.openjdk.jmh.runner.options.OptionsBuilder;
-import org.openjdk.jmh.runner.options.TimeValue;
-import org.openjdk.jmh.runner.options.VerboseMode;
-import org.openjdk.jmh.util.Statistics;
 
 /**
  * Runs {@link Throughput} for each pool beside its peers, and prints the ratios.
@@ -61,26 +55,33 @@ public final class OverheadBenchmark {
 
 	private static void compare(Load load) throws RunnerException {
 		for (String shape : System.getProperty("shapes", (load == Load.REJECTED) ? "2:2" : "1:1,2:2,4:16").split(",")) {
-			Score ours = measure(Subject.GOVERNED, load, shape, Map.of());
-			System.out.printf("%s, %s: GOVERNED %s%n", load, shape, ours);
-			for (Subject peer : PEERS.get(load)) {
-				Score theirs = measure(peer, load, shape, Map.of());
-				System.out.printf("    %s of %s, %s%n", ours.over(theirs), peer, theirs);
+			List<Subject> subjects = Stream.concat(Stream.of(Subject.GOVERNED), PEERS.get(load).stream()).toList();
+			List<Score> scores = Score.of(subjects.stream().map((subject) -> options(subject, load, shape)).toList());
+			System.out.printf("%s, %s: GOVERNED %s%n", load, shape, scores.get(0));
+			for (int i = 1; i < subjects.size(); i++) {
+				System.out.printf("    %s of %s, %s%n", scores.get(0).over(scores.get(i)), subjects.get(i),
+						scores.get(i));
 			}
 		}
 	}
 
 	private static void scale() throws RunnerException {
-		Score base = measure(Subject.GOVERNED, Load.EMPTY, "2:2", Map.of("kinds", "3"));
-		System.out.println("SCALE, 2:2, three named kinds: " + base);
-		for (Map<String, String> larger : List.of(Map.of("kinds", "3", "queue", "10000"), Map.of("kinds", "30"),
-				Map.of("kinds", "3", "pools", "10"))) {
-			Score score = measure(Subject.GOVERNED, Load.EMPTY, "2:2", larger);
-			System.out.printf("    %s with %s, %s%n", score.over(base), new TreeMap<>(larger), score);
+		List<Score> scores = Score
+			.of(List.of(withKinds(Subject.GOVERNED, 3), withKinds(Subject.GOVERNED, 3).param("queue", "10000"),
+					withKinds(Subject.GOVERNED, 30), withKinds(Subject.GOVERNED, 3).param("pools", "10"),
+					withKinds(Subject.SPRING, 3), withKinds(Subject.SPRING, 3).param("pools", "10")));
+		System.out.println("SCALE, 2:2, three named kinds: " + scores.get(0));
+		List<String> larger = List.of("queue", "kinds", "pools");
+		for (int i = 1; i <= larger.size(); i++) {
+			System.out.printf("    %s with ten times the %s, %s%n", scores.get(i).over(scores.get(0)),
+					larger.get(i - 1), scores.get(i));
 		}
-		System.out.printf("    %s for Spring's executor with ten pools%n",
-				measure(Subject.SPRING, Load.EMPTY, "2:2", Map.of("kinds", "3", "pools", "10"))
-					.over(measure(Subject.SPRING, Load.EMPTY, "2:2", Map.of("kinds", "3"))));
+		System.out.printf("    %s for Spring's executor with ten pools, %s%n", scores.get(5).over(scores.get(4)),
+				scores.get(5));
+	}
+
+	private static ChainedOptionsBuilder withKinds(Subject subject, int kinds) {
+		return options(subject, Load.EMPTY, "2:2").param("kinds", String.valueOf(kinds));
 	}
 
 	private static void idle() throws Exception {
@@ -104,48 +105,12 @@ public final class OverheadBenchmark {
 					TreeMap::new));
 	}
 
-	private static Score measure(Subject subject, Load load, String shape, Map<String, String> more)
-			throws RunnerException {
-		ChainedOptionsBuilder options = new OptionsBuilder()
-			.include("Throughput." + ((load == Load.REJECTED) ? "rejection" : "task"))
+	private static ChainedOptionsBuilder options(Subject subject, Load load, String shape) {
+		return new OptionsBuilder().include("Throughput." + ((load == Load.REJECTED) ? "rejection" : "task"))
 			.param("subject", subject.name())
 			.param("load", load.name())
 			.param("workers", shape.split(":")[1])
 			.threads(Integer.parseInt(shape.split(":")[0]));
-		more.forEach(options::param);
-		return run(options);
-	}
-
-	static Score run(ChainedOptionsBuilder options) throws RunnerException {
-		options.forks(Integer.getInteger("forks", 3))
-			.jvmArgs("-Xms1g", "-Xmx1g")
-			.warmupIterations(Integer.getInteger("seconds", 5))
-			.warmupTime(TimeValue.seconds(1))
-			.measurementIterations(Integer.getInteger("seconds", 5))
-			.measurementTime(TimeValue.seconds(1))
-			.addProfiler(GCProfiler.class)
-			.shouldFailOnError(true)
-			.verbosity(VerboseMode.SILENT);
-		RunResult result = new Runner(options.build()).runSingle();
-		return new Score(result.getPrimaryResult().getStatistics(),
-				result.getSecondaryResults().get("gc.alloc.rate.norm").getScore());
-	}
-
-	record Score(Statistics perSecond, double bytes) {
-
-		/**
-		 * The ratio of the means, and from the worst pairing of iterations to the best.
-		 */
-		String over(Score other) {
-			return String.format("%.2fx (%.2f-%.2f)", perSecond.getMean() / other.perSecond.getMean(),
-					perSecond.getMin() / other.perSecond.getMax(), perSecond.getMax() / other.perSecond.getMin());
-		}
-
-		@Override
-		public String toString() {
-			return String.format("%.3f M/s, %.0f bytes each", perSecond.getMean() / 1e6, bytes);
-		}
-
 	}
 
 }

@@ -27,8 +27,8 @@ import static com.google.common.base.Preconditions.checkState;
 /**
  * What the starter adds to the start-up of an empty web application with the actuator:
  * the time from launching a JVM until the application is ready, and until it has answered
- * a first request. Runs with and without the
- * starter's jars alternate. The arguments are the number of pairs, then any JVM options.
+ * a first request. Runs with and without the starter's jars alternate. The arguments are
+ * the number of pairs, then any JVM options.
  */
 public final class StartupBenchmark {
 
