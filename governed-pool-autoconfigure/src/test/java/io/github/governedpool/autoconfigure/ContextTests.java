@@ -14,8 +14,12 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 import brave.Tracing;
+import ch.qos.logback.classic.Level;
+import ch.qos.logback.classic.Logger;
+import ch.qos.logback.classic.spi.LoggingEvent;
 import com.alibaba.ttl.TransmittableThreadLocal;
 import io.github.governedpool.Gate;
 import io.micrometer.context.ContextRegistry;
@@ -30,6 +34,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.slf4j.LoggerFactory;
 import org.slf4j.MDC;
 
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
@@ -76,6 +81,40 @@ class ContextTests {
 			assertThat(call(context, ContextTests::whoAmI)).isEqualTo("{} nobody");
 			call(context, () -> become("intruder"));
 			assertThat(call(context, ContextTests::whoAmI)).isEqualTo("{} nobody");
+		});
+	}
+
+	@Test
+	void aChangeToTheMdcReachesNoOtherThreadOrTask() {
+		runner.run((context) -> {
+			Gate gate = new Gate();
+			Apps.pool(context, "one").execute(gate);
+			MDC.put("user", "ann");
+			MDC.put("step", "1");
+			List<Future<Map<String, String>>> seen = Stream
+				.<Runnable>of(() -> MDC.put("user", "bob"), () -> MDC.remove("step"), Thread::onSpinWait)
+				.map((change) -> Apps.pool(context, "one").submit(() -> {
+					MDC.getCopyOfContextMap();
+					change.run();
+					return new LoggingEvent("", (Logger) LoggerFactory.getLogger("any"), Level.INFO, "", null, null)
+						.getMDCPropertyMap();
+				}))
+				.toList();
+			MDC.put("step", "2");
+			gate.open();
+			assertThat(seen.get(0).get()).isEqualTo(Map.of("user", "bob", "step", "1"));
+			assertThat(seen.get(1).get()).isEqualTo(Map.of("user", "ann"));
+			assertThat(seen.get(2).get()).isEqualTo(Map.of("user", "ann", "step", "1"));
+			assertThat(MDC.getCopyOfContextMap()).isEqualTo(Map.of("user", "ann", "step", "2"));
+		});
+	}
+
+	@Test
+	void aValueLeftOnAWorkerBeforeItsAccessorWasRegisteredIsHidden() {
+		runner.run((context) -> {
+			Apps.pool(context, "one").submit(() -> tenant.set("acme")).get();
+			ContextRegistry.getInstance().registerThreadLocalAccessor("tenant", tenant);
+			assertThat(Apps.pool(context, "one").submit(tenant::get).get()).isNull();
 		});
 	}
 

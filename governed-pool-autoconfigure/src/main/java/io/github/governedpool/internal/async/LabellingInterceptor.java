@@ -65,6 +65,12 @@ final class LabellingInterceptor implements MethodInterceptor {
 		}
 
 		@Override
+		public boolean mayCatchFailure() {
+			Class<?> result = getMethod().getReturnType();
+			return result == void.class || !Future.class.isAssignableFrom(result);
+		}
+
+		@Override
 		public void startingOnPool() {
 			onPool = true;
 		}
@@ -81,7 +87,7 @@ final class LabellingInterceptor implements MethodInterceptor {
 				return invocation.proceed();
 			}
 			catch (Throwable ex) {
-				if (Future.class.isAssignableFrom(getMethod().getReturnType())) {
+				if (!mayCatchFailure()) {
 					throw ex;
 				}
 				if (onPool && !hasHandler.getAsBoolean()) {

@@ -4,7 +4,7 @@ import io.micrometer.context.ThreadLocalAccessor;
 import org.jspecify.annotations.Nullable;
 
 /** Carries a thread-local through its context-propagation accessor. */
-final class AccessorCarrier implements Carrier {
+final class AccessorCarrier extends Carrier {
 
 	/** Bounds the unwinding for accessors that never read as empty. */
 	private static final int MAX_LEAKED_SCOPES = 32;

@@ -14,7 +14,7 @@ import static java.util.Objects.requireNonNull;
  * only for executors that it knows. The agent keeps them in its own copy of the
  * OpenTelemetry API on the boot class path, and an application's copy reads from there.
  */
-public final class AgentTraceCarrier implements Carrier {
+public final class AgentTraceCarrier extends Carrier {
 
 	private static final String CONTEXT = "io.opentelemetry.javaagent.shaded.io.opentelemetry.context.Context";
 

@@ -2,22 +2,39 @@ package io.github.governedpool.internal.context;
 
 import org.jspecify.annotations.Nullable;
 
-/** Moves one piece of thread-bound context from one thread to another. */
-public interface Carrier {
+/**
+ * Moves one piece of thread-bound context from one thread to another. It is a class
+ * because every task calls each carrier, and calls through an interface cost more.
+ */
+public abstract class Carrier {
+
+	/** Whether it must be entered even with no value, on a thread that has none. */
+	final boolean opensScope;
+
+	protected Carrier() {
+		this(false);
+	}
+
+	Carrier(boolean opensScope) {
+		this.opensScope = opensScope;
+	}
 
 	/**
 	 * Returns this thread's value in a form that later changes to the thread do not
 	 * affect, or null if it has none.
 	 */
-	@Nullable Object capture();
+	public abstract @Nullable Object capture();
 
 	/**
 	 * Puts a captured value in place on this thread. Null hides whatever the thread has.
 	 * @return what {@link #exit} needs to undo this
 	 */
-	@Nullable Object enter(@Nullable Object value);
+	public abstract @Nullable Object enter(@Nullable Object value);
 
-	/** Undoes the {@link #enter} of a value, and anything that the task left behind. */
-	void exit(@Nullable Object value, @Nullable Object undo);
+	/**
+	 * Undoes the {@link #enter} of a value, and anything that the task left behind.
+	 * Unless the carrier opens a scope, two nulls leave the thread with no value.
+	 */
+	public abstract void exit(@Nullable Object value, @Nullable Object undo);
 
 }

@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
  * server's, by which JNDI finds its names. Any other might not see the application's
  * classes, so the task gets the application's own.
  */
-public final class ClassLoaderCarrier implements Carrier {
+public final class ClassLoaderCarrier extends Carrier {
 
 	/** Stands for a thread that had no context class loader. */
 	private static final Object NONE = new Object();

@@ -17,7 +17,7 @@ import org.springframework.context.i18n.TimeZoneAwareLocaleContext;
  * because Spring MVC's context reads them from a request that may end before the task
  * starts.
  */
-public final class LocaleCarrier implements Carrier {
+public final class LocaleCarrier extends Carrier {
 
 	private static final Logger logger = LoggerFactory.getLogger(LocaleCarrier.class);
 

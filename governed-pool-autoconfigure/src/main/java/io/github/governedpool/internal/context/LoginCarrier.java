@@ -15,11 +15,12 @@ import static java.util.Objects.requireNonNull;
  * {@link SecurityContext} of its own, because logging out empties the submitter's in
  * place.
  */
-public final class LoginCarrier implements Carrier {
+public final class LoginCarrier extends Carrier {
 
 	private final Supplier<SecurityContextHolderStrategy> holder;
 
 	public LoginCarrier(Supplier<SecurityContextHolderStrategy> holder) {
+		super(true);
 		this.holder = holder;
 	}
 

@@ -34,6 +34,8 @@ public final class Propagation {
 
 	private final List<TaskDecorator> decorators;
 
+	private final Carrier mdc = MdcCarrier.create();
+
 	private final TaskContext loginOnly;
 
 	private volatile Plan plan;
@@ -66,7 +68,7 @@ public final class Propagation {
 		if (decorators.isEmpty() && poolsOwn == null) {
 			return task;
 		}
-		try (TaskContext.Scope scope = loginOnly.capture().enter()) {
+		try (ContextScope scope = loginOnly.capture().enter()) {
 			Runnable decorated = task;
 			for (TaskDecorator decorator : decorators) {
 				decorated = decorator.decorate(decorated);
@@ -75,12 +77,9 @@ public final class Propagation {
 		}
 	}
 
-	/**
-	 * Returns the accessors of the application and its libraries. The MDC's is not one.
-	 */
+	/** Returns the accessors of the application and its libraries. */
 	public List<ThreadLocalAccessor<?>> accessors() {
-		List<ThreadLocalAccessor<?>> all = current().accessors();
-		return all.subList(1, all.size());
+		return current().accessors();
 	}
 
 	public List<Carrier> carriers() {
@@ -88,15 +87,15 @@ public final class Propagation {
 	}
 
 	/** Returns a context with the given values in it, and nothing else. */
-	public TaskContext contextOf(Map<String, String> mdc, Function<ThreadLocalAccessor<?>, @Nullable Object> ofAccessor,
+	public TaskContext contextOf(Map<String, String> mdcEntries,
+			Function<ThreadLocalAccessor<?>, @Nullable Object> ofAccessor,
 			Function<Carrier, @Nullable Object> ofCarrier) {
 		Map<Carrier, @Nullable Object> values = new LinkedHashMap<>();
 		// This one comes first, or it would clear a thread-local that an accessor has
 		// set.
 		carriers.stream().filter(TransmittableCarrier.class::isInstance).forEach((first) -> values.put(first, null));
-		current().accessors()
-			.forEach((accessor) -> values.put(new AccessorCarrier(accessor),
-					(accessor instanceof MdcAccessor) ? mdc : ofAccessor.apply(accessor)));
+		values.put(mdc, mdcEntries);
+		accessors().forEach((accessor) -> values.put(new AccessorCarrier(accessor), ofAccessor.apply(accessor)));
 		carriers.forEach((carrier) -> values.put(carrier, ofCarrier.apply(carrier)));
 		return new TaskContext(List.copyOf(values.keySet())).with(new ArrayList<>(values.values()));
 	}
@@ -128,11 +127,9 @@ public final class Propagation {
 	private Plan plan() {
 		List<ThreadLocalAccessor<?>> seen = List.copyOf(registered);
 		Map<Object, ThreadLocalAccessor<?>> accessors = new LinkedHashMap<>();
-		Stream.of(List.<ThreadLocalAccessor<?>>of(MdcAccessor.create()), seen, beans)
-			.flatMap(List::stream)
-			.forEach((accessor) -> accessors.put(accessor.key(), accessor));
+		Stream.concat(seen.stream(), beans.stream()).forEach((accessor) -> accessors.put(accessor.key(), accessor));
 		accessors.remove(SHARED_LOGIN);
-		List<Carrier> all = new ArrayList<>();
+		List<Carrier> all = new ArrayList<>(List.of(mdc));
 		accessors.values().forEach((accessor) -> all.add(new AccessorCarrier(accessor)));
 		all.addAll(carriers);
 		return new Plan(seen, List.copyOf(accessors.values()), new TaskContext(all));

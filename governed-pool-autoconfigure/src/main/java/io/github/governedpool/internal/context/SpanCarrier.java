@@ -10,11 +10,12 @@ import static java.util.Objects.requireNonNull;
  * Carries a span that was opened on the {@link Tracer} directly. A span that belongs to
  * an observation has already arrived with that observation.
  */
-public final class SpanCarrier implements Carrier {
+public final class SpanCarrier extends Carrier {
 
 	private final Tracer tracer;
 
 	public SpanCarrier(Tracer tracer) {
+		super(true);
 		this.tracer = tracer;
 	}
 

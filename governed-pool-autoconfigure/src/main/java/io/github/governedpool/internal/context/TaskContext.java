@@ -3,44 +3,42 @@ package io.github.governedpool.internal.context;
 import java.util.Arrays;
 import java.util.List;
 
-import com.google.common.collect.Iterables;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
  * The context of one submission. Immutable, so any thread may enter it, any number of
- * times.
+ * times. Where entering hides nothing, it is its own scope, so that a worker allocates
+ * nothing.
  */
-public final class TaskContext {
+public final class TaskContext implements ContextScope {
 
 	private static final Logger logger = LoggerFactory.getLogger(TaskContext.class);
 
-	private final Carrier[] carriers;
+	final Carrier[] carriers;
 
 	/** One value for each carrier, or null when no carrier had any. */
 	private final @Nullable Object @Nullable [] values;
 
-	/**
-	 * Shared by all entries that changed nothing, so that a task with no context
-	 * allocates nothing.
-	 */
-	private final Scope untouched;
-
 	private final @Nullable ThreadLocalCarrier threadLocals;
 
 	TaskContext(List<Carrier> carriers) {
-		this.threadLocals = Iterables.getFirst(Iterables.filter(carriers, ThreadLocalCarrier.class), null);
+		ThreadLocalCarrier found = null;
+		for (Carrier carrier : carriers) {
+			found = (carrier instanceof ThreadLocalCarrier locals) ? locals : found;
+		}
+		this.threadLocals = found;
 		this.carriers = carriers.toArray(Carrier[]::new);
 		this.values = null;
-		this.untouched = () -> exit(null, this.carriers.length);
+
 	}
 
 	private TaskContext(TaskContext empty, @Nullable Object[] values) {
 		this.threadLocals = empty.threadLocals;
 		this.carriers = empty.carriers;
 		this.values = values;
-		this.untouched = empty.untouched;
+
 	}
 
 	/** Called on the empty context: returns this thread's. */
@@ -63,12 +61,19 @@ public final class TaskContext {
 	 * Replaces this thread's context until the scope is closed. If that fails, the thread
 	 * is left unchanged.
 	 */
-	public Scope enter() {
+	public ContextScope enter() {
+		return enter(false);
+	}
+
+	ContextScope enter(boolean threadIsEmpty) {
 		@Nullable Object[] undo = null;
 		int entered = 0;
 		try {
 			for (; entered < carriers.length; entered++) {
-				undo = put(undo, entered, carriers[entered].enter(at(values, entered)));
+				Object value = at(values, entered);
+				if (value != null || !threadIsEmpty || carriers[entered].opensScope) {
+					undo = put(undo, entered, carriers[entered].enter(value));
+				}
 			}
 		}
 		catch (Throwable ex) {
@@ -76,7 +81,12 @@ public final class TaskContext {
 			throw ex;
 		}
 		@Nullable Object @Nullable [] tokens = undo;
-		return (values != null || tokens != null) ? () -> exit(tokens, carriers.length) : untouched;
+		return (tokens != null) ? () -> exit(tokens, carriers.length) : this;
+	}
+
+	@Override
+	public void close() {
+		exit(null, carriers.length);
 	}
 
 	/**
@@ -89,14 +99,27 @@ public final class TaskContext {
 		}
 	}
 
+	/** Takes off this thread whatever a task with no context would not hide. */
+	void clearCarriers() {
+		for (Carrier carrier : carriers) {
+			if (!carrier.opensScope) {
+				exit(carrier, null, null);
+			}
+		}
+	}
+
 	private void exit(@Nullable Object @Nullable [] undo, int entered) {
 		for (int i = entered - 1; i >= 0; i--) {
-			try {
-				carriers[i].exit(at(values, i), at(undo, i));
-			}
-			catch (Throwable ex) {
-				logger.error("Could not restore part of this thread's context after a task", ex);
-			}
+			exit(carriers[i], at(values, i), at(undo, i));
+		}
+	}
+
+	private static void exit(Carrier carrier, @Nullable Object value, @Nullable Object undo) {
+		try {
+			carrier.exit(value, undo);
+		}
+		catch (Throwable ex) {
+			logger.error("Could not restore part of this thread's context after a task", ex);
 		}
 	}
 
@@ -112,18 +135,6 @@ public final class TaskContext {
 		@Nullable Object[] target = (array != null) ? array : new Object[carriers.length];
 		target[index] = value;
 		return target;
-	}
-
-	/** Puts the thread's own context back. Never throws. */
-	@FunctionalInterface
-	public interface Scope extends AutoCloseable {
-
-		Scope NONE = () -> {
-		};
-
-		@Override
-		void close();
-
 	}
 
 }

@@ -14,7 +14,7 @@ import org.springframework.util.ReflectionUtils;
  * Gives a task what a new thread would have of the application's thread-locals: the
  * submitter's values of the inheritable ones, and nothing in the others.
  */
-public final class ThreadLocalCarrier implements Carrier {
+public final class ThreadLocalCarrier extends Carrier {
 
 	private static final ClassValue<Overrides> OVERRIDES = new ClassValue<>() {
 		@Override

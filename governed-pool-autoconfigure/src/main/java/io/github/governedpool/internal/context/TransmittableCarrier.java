@@ -6,7 +6,11 @@ import org.jspecify.annotations.Nullable;
 import static java.util.Objects.requireNonNull;
 
 /** Carries every {@code TransmittableThreadLocal}. */
-public final class TransmittableCarrier implements Carrier {
+public final class TransmittableCarrier extends Carrier {
+
+	public TransmittableCarrier() {
+		super(true);
+	}
 
 	@Override
 	public Object capture() {

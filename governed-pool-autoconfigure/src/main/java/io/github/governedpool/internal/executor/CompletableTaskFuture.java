@@ -22,7 +22,8 @@ final class CompletableTaskFuture<T extends @Nullable Object> extends WatchedFut
 
 	private final Pool pool;
 
-	private volatile @Nullable Task task;
+	/** A thread that still sees it when it has ended asks the pool in vain. */
+	private @Nullable Task task;
 
 	CompletableTaskFuture(Pool pool) {
 		this.pool = pool;

@@ -57,12 +57,15 @@ final class ForeignCompletion implements Completion.ForeignFuture {
 		this.code = contents.code();
 		this.mayBeDropped = !contents.mayHideWaiter(hasOwnFuture);
 		this.fallbackHasResult = contents.governed() != null && !(contents.governed().body() instanceof Runnable);
-		this.wrapperDue = contents.wrapsFuture();
+		if (contents.wrapsFuture()) {
+			this.wrapperDue = true;
+		}
 	}
 
 	/** Returns null if nothing was found. */
 	static @Nullable ForeignCompletion of(Pool pool, TaskInspector contents, boolean hasOwnFuture) {
-		return (contents.futures().isEmpty() && contents.call() == null) ? null
+		NamedCall call = contents.call();
+		return (contents.futures().isEmpty() && (call == null || !call.mayCatchFailure())) ? null
 				: new ForeignCompletion(pool, contents, hasOwnFuture);
 	}
 

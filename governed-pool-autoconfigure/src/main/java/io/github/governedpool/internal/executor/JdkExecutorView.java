@@ -4,6 +4,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executors;
@@ -32,10 +33,10 @@ import static java.util.Objects.requireNonNull;
  */
 final class JdkExecutorView extends ThreadPoolExecutor {
 
-	private static final ImmutableBiMap<Class<? extends RejectedExecutionHandler>, PoolSettings.Policy> POLICIES = ImmutableBiMap
-		.of(AbortPolicy.class, PoolSettings.Policy.ABORT, CallerRunsPolicy.class, PoolSettings.Policy.CALLER_RUNS,
-				DiscardPolicy.class, PoolSettings.Policy.DISCARD, DiscardOldestPolicy.class,
-				PoolSettings.Policy.DISCARD_OLDEST);
+	private static final Map<Class<? extends RejectedExecutionHandler>, PoolSettings.Policy> POLICIES = Map.of(
+			AbortPolicy.class, PoolSettings.Policy.ABORT, CallerRunsPolicy.class, PoolSettings.Policy.CALLER_RUNS,
+			DiscardPolicy.class, PoolSettings.Policy.DISCARD, DiscardOldestPolicy.class,
+			PoolSettings.Policy.DISCARD_OLDEST);
 
 	private final Pool pool;
 
@@ -191,7 +192,9 @@ final class JdkExecutorView extends ThreadPoolExecutor {
 		if (own != null && settings.rejectionHandler() != null) {
 			return own.handler();
 		}
-		Class<? extends RejectedExecutionHandler> type = POLICIES.inverse().get(settings.rejection());
+		Class<? extends RejectedExecutionHandler> type = ImmutableBiMap.copyOf(POLICIES)
+			.inverse()
+			.get(settings.rejection());
 		return (type != null && settings.rejectionHandler() == null) ? BeanUtils.instantiateClass(type)
 				: (task, executor) -> execute(task);
 	}

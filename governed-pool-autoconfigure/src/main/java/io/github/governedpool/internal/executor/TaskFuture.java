@@ -21,7 +21,8 @@ class TaskFuture<T extends @Nullable Object> extends FutureTask<T> implements Po
 
 	private final Pool pool;
 
-	private volatile @Nullable Task task;
+	/** A thread that still sees it when it has ended asks the pool in vain. */
+	private @Nullable Task task;
 
 	TaskFuture(Pool pool, Callable<T> work) {
 		super(work);

@@ -10,6 +10,9 @@ public interface NamedCall {
 
 	String kind();
 
+	/** Whether a failure would be caught before it reached the pool. */
+	boolean mayCatchFailure();
+
 	/** Told before the call runs that a pool will log and count its failure. */
 	void startingOnPool();
 

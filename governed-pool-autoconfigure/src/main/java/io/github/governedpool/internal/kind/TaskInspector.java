@@ -7,7 +7,6 @@ import java.util.concurrent.Future;
 import com.google.common.collect.ImmutableList;
 import io.github.governedpool.GovernedTask;
 import io.github.governedpool.TaskKind;
-import io.github.governedpool.internal.jdk.JdkInternals;
 import org.jspecify.annotations.Nullable;
 
 import static java.util.Objects.requireNonNullElse;
@@ -74,11 +73,11 @@ public final class TaskInspector {
 			visit(named.parts().body());
 			return true;
 		}
-		if (object instanceof NamedCall named) {
-			call = named;
+		TaskShape shape = TaskShape.of(object.getClass());
+		if (shape.role() == TaskShape.Role.NAMED_CALL) {
+			call = (NamedCall) object;
 			return true;
 		}
-		TaskShape shape = TaskShape.of(object.getClass());
 		note(object, shape);
 		for (int i = 0; i < shape.links().size(); i++) {
 			Object inner = shape.links().get(i).get(object);
@@ -96,14 +95,14 @@ public final class TaskInspector {
 		declaredKind = (declaredKind != null) ? declaredKind : shape.declaredKind();
 		libraryMayWait |= shape.hasWaiter() && shape.library();
 		applicationMayWait |= shape.hasWaiter();
-		if (object instanceof CompletableFuture.AsynchronousCompletionTask) {
+		if (shape.role() == TaskShape.Role.STAGE) {
 			noteStage(object, (shape.dependent() != null) ? shape.dependent().get(object) : null);
 		}
-		else if (object instanceof Future<?> future && object instanceof Runnable) {
-			addFuture(object, future);
+		else if (shape.role() == TaskShape.Role.FUTURE_TASK) {
+			addFuture(object, (Future<?>) object);
 		}
-		for (JdkInternals.Getter source : shape.sources()) {
-			if (source.get(object) instanceof Future<?> future) {
+		for (int i = 0; i < shape.sources().size(); i++) {
+			if (shape.sources().get(i).get(object) instanceof Future<?> future) {
 				sources = plus(sources, future);
 			}
 		}

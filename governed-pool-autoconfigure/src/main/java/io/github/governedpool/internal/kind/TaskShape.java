@@ -48,8 +48,8 @@ import static com.google.common.base.Preconditions.checkArgument;
  * @param hasWaiter whether it holds something that may be waiting for it, and that cannot
  * be told of a rejection
  */
-record TaskShape(boolean library, @Nullable String declaredKind, List<Getter> links, @Nullable Getter dependent,
-		List<Getter> sources, boolean hasWaiter) {
+record TaskShape(Role role, boolean library, @Nullable String declaredKind, List<Getter> links,
+		@Nullable Getter dependent, List<Getter> sources, boolean hasWaiter) {
 
 	private static final Pattern LIBRARY = Pattern.compile(
 			"(javax?|jdk|sun|kotlinx?|reactor|brave|com\\.(google\\.common|alibaba\\.ttl)|io\\.(micrometer|opentelemetry|reactivex|grpc|netty)|org\\.springframework(?!\\.samples))\\..*");
@@ -79,7 +79,7 @@ record TaskShape(boolean library, @Nullable String declaredKind, List<Getter> li
 				return analyze(type);
 			}
 			catch (LinkageError typeOfAFieldIsAbsent) {
-				return new TaskShape(isLibrary(type.getName()), null, List.of(), null, List.of(), false);
+				return new TaskShape(Role.of(type), isLibrary(type.getName()), null, List.of(), null, List.of(), false);
 			}
 		}
 	};
@@ -109,7 +109,7 @@ record TaskShape(boolean library, @Nullable String declaredKind, List<Getter> li
 		Predicate<Field> isDependent = (field) -> field.getName().equals("dep")
 				&& CompletableFuture.AsynchronousCompletionTask.class.isAssignableFrom(type);
 
-		return new TaskShape(isLibrary(type.getName()), declaredKind(type), getters(links),
+		return new TaskShape(Role.of(type), isLibrary(type.getName()), declaredKind(type), getters(links),
 				Iterables.getFirst(getters(libraries.stream().filter(isDependent)), null),
 				getters(libraries.stream().filter((field) -> future && field.getName().matches("src|snd|inputFuture"))),
 				!future && Stream.concat(own.stream(), libraries.stream()).anyMatch((field) -> is(field, WAITER)));
@@ -164,6 +164,26 @@ record TaskShape(boolean library, @Nullable String declaredKind, List<Getter> li
 
 	private static List<Getter> getters(Stream<Field> fields) {
 		return fields.map(JdkInternals::getter).flatMap(Optional::stream).toList();
+	}
+
+	/**
+	 * What an object is to the inspector. It is worked out once, because asking an object
+	 * for an interface that it lacks is slow.
+	 */
+	enum Role {
+
+		NAMED_CALL, STAGE, FUTURE_TASK, OTHER;
+
+		static Role of(Class<?> type) {
+			if (NamedCall.class.isAssignableFrom(type)) {
+				return NAMED_CALL;
+			}
+			if (CompletableFuture.AsynchronousCompletionTask.class.isAssignableFrom(type)) {
+				return STAGE;
+			}
+			return (Future.class.isAssignableFrom(type) && Runnable.class.isAssignableFrom(type)) ? FUTURE_TASK : OTHER;
+		}
+
 	}
 
 }

@@ -2,7 +2,8 @@ package io.github.governedpool.internal.pacing;
 
 /**
  * Tells whether a pool's recent tasks have been so brief that one worker gets through
- * them faster than several would. Its owner's lock guards it.
+ * them faster than several would, and how its workers should wait if so. Its owner's lock
+ * guards it.
  */
 public final class RecentRuns {
 
@@ -12,27 +13,54 @@ public final class RecentRuns {
 	/** It takes some hundreds of tasks to save this much. */
 	private static final long ENOUGH_NANOS = 500_000;
 
+	private static final long FIRST_STAND_BY_NANOS = 200_000;
+
+	private static final long LONGEST_STAND_BY_NANOS = 800_000;
+
+	private final Polling polling = new Polling();
+
 	/** By how much the tasks have been shorter than {@link #BRIEF_NANOS}, in all. */
 	private long savedNanos;
 
-	private int count;
+	private int ended;
+
+	private int endedBeforeStandBy;
+
+	private long standByNanos = FIRST_STAND_BY_NANOS;
 
 	public void ended(long runNanos) {
-		count++;
+		ended++;
 		savedNanos = Math.max(0, Math.min(savedNanos + BRIEF_NANOS - runNanos, 2 * ENOUGH_NANOS));
-	}
-
-	/** Returns a number that changes whenever a task ends. */
-	public int count() {
-		return count;
-	}
-
-	public void forget() {
-		savedNanos = 0;
 	}
 
 	public boolean areBrief() {
 		return savedNanos >= ENOUGH_NANOS;
+	}
+
+	/** Returns how long a second worker may leave the tasks to the first. */
+	public long beginStandBy() {
+		endedBeforeStandBy = ended;
+		return standByNanos;
+	}
+
+	/** If no task has ended meanwhile, the first worker has met a long one. */
+	public void endStandBy() {
+		if (ended == endedBeforeStandBy) {
+			savedNanos = 0;
+		}
+		standByNanos = areBrief() ? Math.min(2 * standByNanos, LONGEST_STAND_BY_NANOS) : FIRST_STAND_BY_NANOS;
+	}
+
+	/**
+	 * Told that the worker has run out of tasks. Returns how long it should sleep before
+	 * it looks again, or zero if it should wait to be woken.
+	 */
+	public long pollingNanos(long now) {
+		return (areBrief() && polling.shouldSleep(now, ended)) ? Polling.SLEEP_NANOS : 0;
+	}
+
+	public boolean isPolling() {
+		return areBrief() && polling.isOn();
 	}
 
 }

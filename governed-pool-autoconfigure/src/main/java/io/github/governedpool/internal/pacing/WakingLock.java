@@ -11,8 +11,29 @@ import org.jspecify.annotations.Nullable;
  */
 public final class WakingLock extends ReentrantLock {
 
+	private static final int ATTEMPTS = 5;
+
+	private static final long BACK_OFF_NANOS = 10_000;
+
 	/** Guarded by this lock. */
 	private transient @Nullable Thread toUnpark;
+
+	/**
+	 * Whoever releases the lock pays to wake a thread that sleeps on it, and that may be
+	 * a submitter. So a worker that finds it taken first waits a few microseconds by
+	 * itself.
+	 */
+	public void lockWithoutQueueing() {
+		for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
+			if (tryLock()) {
+				return;
+			}
+			for (long start = System.nanoTime(); System.nanoTime() - start < BACK_OFF_NANOS;) {
+				Thread.onSpinWait();
+			}
+		}
+		lock();
+	}
 
 	/** For the holder. Only the latest thread is put off; any before it are woken now. */
 	public void unparkOnRelease(@Nullable Thread thread) {

@@ -166,6 +166,10 @@ final class Admission {
 		return lines.containsKey(kind) ? lines.get(kind).size() : 0;
 	}
 
+	boolean hasWaiters() {
+		return !lines.isEmpty();
+	}
+
 	/** Restores the invariant that nothing waits for something that is free. */
 	void advance() {
 		dispatcher.dispatch();

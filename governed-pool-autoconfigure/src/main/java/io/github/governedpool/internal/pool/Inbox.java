@@ -43,7 +43,8 @@ final class Inbox {
 
 	/** Returns false if the task must go through the lock. */
 	boolean offer(Task task) {
-		if (!task.isPlain() || task.isHeld()) {
+		TaskOptions.Key key = task.options().key();
+		if (task.isHeld() || (key != null && !key.isSimple())) {
 			return false;
 		}
 		for (Object seen = top.get(TOP); seen != CLOSED; seen = top.get(TOP)) {
@@ -63,6 +64,10 @@ final class Inbox {
 		}
 		task.previous = null;
 		return false;
+	}
+
+	boolean isOpen() {
+		return open;
 	}
 
 	/** May be asked without the lock. */

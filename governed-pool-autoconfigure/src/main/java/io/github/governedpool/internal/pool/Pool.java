@@ -67,6 +67,9 @@ public final class Pool {
 		if (!state.hasForeignFutures && task.completion.completesItself()) {
 			state.hasForeignFutures = true;
 		}
+		if (task.options().priority() != 0 && !state.hasPriorities) {
+			state.hasPriorities = true;
+		}
 		Worker parent = state.currentWorker.get();
 		if (parent == null && state.inbox.offer(task)) {
 			return true;
@@ -104,7 +107,7 @@ public final class Pool {
 		}
 		if (rejection.action() == RejectionAction.CALLER_RUNS) {
 			long start = state.now();
-			state.runner.run(submitted, (task) -> endOnCaller(task, start));
+			state.runner.run(submitted, null, (task) -> endOnCaller(task, start));
 			return settings().threads() == PoolSettings.Threads.CALLER;
 		}
 		state.runner.rejectNew(rejection);

@@ -31,7 +31,8 @@ import static java.util.Objects.requireNonNullElse;
  * task and start the next. So each decision is atomic, and a snapshot is exact.
  * <ul>
  * <li>Whoever changes anything calls {@link #advance()} before releasing the lock, so
- * nothing waits for something that is free.
+ * nothing waits for something that is free. A busy worker may leave that to one that
+ * stands by, and is about to look.
  * <li>The {@link Inbox} is open only while a new task could not be refused, and some
  * worker will look into it: one that is busy, on its way or standing by, or else the idle
  * one that the inbox has been told to wake. {@link #acquire()} empties it, so only
@@ -107,6 +108,9 @@ final class PoolState {
 
 	/** Whether any task has come with a future that could be cancelled unnoticed. */
 	volatile boolean hasForeignFutures;
+
+	/** Whether any task has had a priority, so that one in the inbox might go first. */
+	volatile boolean hasPriorities;
 
 	/** Used in place of the pool's own factory. */
 	volatile @Nullable ThreadFactory givenThreads;
@@ -200,11 +204,11 @@ final class PoolState {
 	 */
 	@GuardedBy("lock")
 	private boolean mayUseInbox() {
-		return noKindIsRefused
-				&& (workers.size() >= settings.maxSize()
-						|| (workers.hasSpare() && settings.threads() == PoolSettings.Threads.POOLED))
-				&& (dispatcher.queued() == 0 || !workers.needsWaking()) && dispatcher.queued() <= 2 * inboxSize()
-				&& inboxSize() > 0 && !admission.isClosed();
+		boolean sureOfAPlace = noKindIsRefused && !admission.isClosed() && inboxSize() > 0
+				&& dispatcher.queued() <= 2 * inboxSize();
+		boolean needsNoNewThread = workers.size() >= settings.maxSize()
+				|| (workers.hasSpare() && settings.threads() == PoolSettings.Threads.POOLED);
+		return sureOfAPlace && needsNoNewThread && (dispatcher.queued() == 0 || !workers.needsWaking());
 	}
 
 	private int inboxSize() {
@@ -216,7 +220,8 @@ final class PoolState {
 	 */
 	@GuardedBy("lock")
 	void reviewKinds() {
-		noKindIsRefused = settings.kinds().values().stream().noneMatch(KindSettings::paused);
+		noKindIsRefused = settings.kinds().isEmpty()
+				|| settings.kinds().values().stream().noneMatch(KindSettings::paused);
 		for (Kind kind : kinds.all()) {
 			noKindIsRefused &= admission.whyClosedTo(kind) == null && !kind.load.isStalled() && !kind.load.isCutOff()
 					&& kind.withCallbacks.get() == 0;
@@ -240,6 +245,17 @@ final class PoolState {
 		}
 		if (admission.isClosed()) {
 			terminated.signalAll();
+		}
+	}
+
+	/**
+	 * Advances for a worker that is busy, unless the one that stands by will do so soon
+	 * enough.
+	 */
+	@GuardedBy("lock")
+	void advanceIfUrgent() {
+		if (!workers.hasStandby() || !inbox.isOpen() || admission.hasWaiters()) {
+			advance();
 		}
 	}
 

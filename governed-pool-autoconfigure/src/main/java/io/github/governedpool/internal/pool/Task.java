@@ -66,6 +66,35 @@ public final class Task {
 		return details;
 	}
 
+	/**
+	 * Notes which thread runs it. Most tasks have no details yet, and borrow the
+	 * worker's.
+	 */
+	void start(Details borrowed) {
+		if (details == null) {
+			details = borrowed;
+		}
+		else {
+			details.runner = borrowed.runner;
+		}
+	}
+
+	/**
+	 * Notes that its thread is done with it. Returns the details to lend to the next
+	 * task, which are new if this one has more to tell than that it completed.
+	 */
+	Details end(Details borrowed) {
+		Details run = details();
+		if (run == borrowed && outcome() == Outcome.COMPLETED && !run.interruptedByShutdown) {
+			details = Details.COMPLETED;
+			run.ran = false;
+			return run;
+		}
+		Details next = (run == borrowed) ? Details.forLending(borrowed.runner) : borrowed;
+		run.runner = null;
+		return next;
+	}
+
 	TaskOptions options() {
 		return (details != null) ? details.options : TaskOptions.NONE;
 	}
@@ -188,6 +217,13 @@ public final class Task {
 	/** What only some tasks have, and what a task has only once it has left the queue. */
 	static final class Details {
 
+		/** Shared by ended tasks, and so never written to. */
+		private static final Details COMPLETED = new Details();
+
+		static {
+			COMPLETED.ran = true;
+		}
+
 		private TaskOptions options = TaskOptions.NONE;
 
 		/** The thread whose transaction must commit first, until that has ended. */
@@ -229,6 +265,12 @@ public final class Task {
 		boolean ran;
 
 		@Nullable Throwable failure;
+
+		static Details forLending(@Nullable Thread runner) {
+			Details details = new Details();
+			details.runner = runner;
+			return details;
+		}
 
 	}
 

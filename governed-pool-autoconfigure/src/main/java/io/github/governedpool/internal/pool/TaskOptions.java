@@ -1,5 +1,6 @@
 package io.github.governedpool.internal.pool;
 
+import java.util.UUID;
 import java.util.concurrent.Callable;
 
 import io.github.governedpool.GovernedTask;
@@ -41,6 +42,12 @@ public record TaskOptions(int priority, @Nullable Key key, @Nullable Object fall
 		Key(Object value) {
 			this.value = value;
 			this.hash = value.hashCode();
+		}
+
+		/** Whether comparing it runs none of the user's code, which might throw. */
+		boolean isSimple() {
+			return value instanceof String || value instanceof Long || value instanceof Integer || value instanceof UUID
+					|| value instanceof Enum;
 		}
 
 	}

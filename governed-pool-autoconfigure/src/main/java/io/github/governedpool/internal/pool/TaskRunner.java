@@ -11,7 +11,8 @@ import io.github.governedpool.Rejection;
 import io.github.governedpool.RejectionHandler;
 import io.github.governedpool.RejectionReason;
 import io.github.governedpool.internal.config.RejectionAction;
-import io.github.governedpool.internal.context.TaskContext;
+import io.github.governedpool.internal.context.ContextScope;
+import io.github.governedpool.internal.context.WorkerContext;
 import io.github.governedpool.internal.stats.FailureLog;
 import io.github.governedpool.internal.stats.Outcome;
 import org.jspecify.annotations.Nullable;
@@ -58,10 +59,11 @@ final class TaskRunner {
 
 	/**
 	 * Runs a task and logs any failure, and then does what follows in its context too.
+	 * @param worker null on any thread but a worker that is between tasks
 	 */
-	void run(Task task, Consumer<Task> afterwards) {
+	void run(Task task, @Nullable WorkerContext worker, Consumer<Task> afterwards) {
 		Task.Details details = task.details();
-		try (TaskContext.Scope scope = enterContext(task)) {
+		try (ContextScope scope = enterContext(task, worker)) {
 			if (details.decorated != null && task.completion.hasCallbacks() && !task.completion.completesItself()) {
 				runWithCallbacksInside(task, afterwards);
 				return;
@@ -69,7 +71,7 @@ final class TaskRunner {
 			boolean uncaught = task.run();
 			// Decorators often end by clearing the MDC.
 			boolean restore = details.decorated != null && (details.failure != null || task.completion.isPending());
-			try (TaskContext.Scope again = restore ? enterContext(task) : TaskContext.Scope.NONE) {
+			try (ContextScope again = restore ? enterContext(task) : ContextScope.NONE) {
 				if (uncaught && details.runner != null && task.completion instanceof Completion.Nobody) {
 					tellUncaughtExceptionHandler(requireNonNull(details.failure));
 				}
@@ -94,7 +96,7 @@ final class TaskRunner {
 		boolean uncaught = task.run();
 		if (details.afterCall != null) {
 			details.afterCall = null;
-			try (TaskContext.Scope again = enterContext(task)) {
+			try (ContextScope again = enterContext(task)) {
 				finish(task, afterwards);
 			}
 		}
@@ -131,16 +133,20 @@ final class TaskRunner {
 		}
 	}
 
+	private static ContextScope enterContext(Task task) {
+		return enterContext(task, null);
+	}
+
 	/**
 	 * A task whose context cannot be set fails, so that it never runs as someone else.
 	 */
-	private static TaskContext.Scope enterContext(Task task) {
+	private static ContextScope enterContext(Task task, @Nullable WorkerContext worker) {
 		try {
-			return task.context.enter();
+			return (worker != null) ? worker.enter(task.context) : task.context.enter();
 		}
 		catch (Throwable ex) {
 			task.details().failure = ex;
-			return TaskContext.Scope.NONE;
+			return ContextScope.NONE;
 		}
 	}
 
@@ -209,7 +215,7 @@ final class TaskRunner {
 
 	/** Carries out a rejection in the task's own context, whichever thread this is. */
 	void reject(RejectionDecision rejection) {
-		try (TaskContext.Scope scope = enterContext(rejection.task())) {
+		try (ContextScope scope = enterContext(rejection.task())) {
 			if (rejection.action() == RejectionAction.FALLBACK) {
 				runFallback(rejection.task());
 				return;
@@ -266,7 +272,7 @@ final class TaskRunner {
 	}
 
 	private static void inContext(Task task, Runnable code) {
-		try (TaskContext.Scope scope = task.context.enter()) {
+		try (ContextScope scope = task.context.enter()) {
 			code.run();
 		}
 	}

@@ -28,7 +28,7 @@ final class Worker {
 	/** Whether it was started or woken, and has not yet looked for a task. */
 	boolean waking;
 
-	/** Ends its wait while it spins. */
+	/** Ends its wait while it spins for a task. */
 	volatile boolean wanted;
 
 	Worker(ThreadFactory threads, Consumer<Worker> loop) {

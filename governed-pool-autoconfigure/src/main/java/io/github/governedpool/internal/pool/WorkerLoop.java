@@ -1,10 +1,12 @@
 package io.github.governedpool.internal.pool;
 
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.github.governedpool.internal.config.PoolSettings;
+import io.github.governedpool.internal.context.WorkerContext;
 import org.jspecify.annotations.Nullable;
 
 import static java.util.Objects.requireNonNull;
@@ -14,10 +16,6 @@ import static java.util.Objects.requireNonNull;
  * long.
  */
 final class WorkerLoop {
-
-	private static final int ATTEMPTS = 5;
-
-	private static final long BACK_OFF_NANOS = 10_000;
 
 	/**
 	 * After a task this short, looking into the inbox would cost as much as the task did.
@@ -35,18 +33,21 @@ final class WorkerLoop {
 	/** A task that has been counted, and whose future has yet to be completed. */
 	private @Nullable Task ended;
 
-	/**
-	 * A factory of the application's may have given this thread its creator's
-	 * thread-locals.
-	 */
-	private boolean mayHaveInherited;
+	/** Whether it has spun since its last task. */
+	private boolean hasSpun;
+
+	private final WorkerContext context;
+
+	/** Lent to one task after another, which saves each an allocation. */
+	private Task.Details details;
 
 	@SuppressWarnings("GuardedBy")
 	private WorkerLoop(PoolState pool, Worker worker) {
 		this.pool = pool;
 		this.worker = worker;
 		this.advance = pool::advance;
-		this.mayHaveInherited = pool.givenThreads != null;
+		this.details = Task.Details.forLending(worker.thread);
+		this.context = new WorkerContext(pool.givenThreads == null);
 	}
 
 	static void run(PoolState pool, Worker worker) {
@@ -68,11 +69,7 @@ final class WorkerLoop {
 	private void runTask() {
 		Task task = requireNonNull(worker.task);
 		try {
-			if (mayHaveInherited) {
-				mayHaveInherited = false;
-				task.context.clearThread();
-			}
-			pool.runner.run(task, completeFuture);
+			pool.runner.run(task, context, completeFuture);
 		}
 		catch (Throwable ex) {
 			// Only the likes of an OutOfMemoryError get here. The slot must still come
@@ -93,12 +90,12 @@ final class WorkerLoop {
 			return;
 		}
 		long now = pool.now();
-		lockWithoutQueueing();
+		pool.lock.lockWithoutQueueing();
 		try {
 			Thread.interrupted();
-			pool.dispatcher.end(task, now);
+			end(task, now);
 			pool.dispatcher.addInCallbacks(task, 1);
-			pool.advance();
+			pool.advanceIfUrgent();
 		}
 		finally {
 			pool.lock.unlock();
@@ -112,38 +109,23 @@ final class WorkerLoop {
 	 */
 	private boolean nextTask() {
 		long now = pool.now();
-		lockWithoutQueueing();
+		pool.lock.lockWithoutQueueing();
 		try {
 			pool.workers.awake(worker);
 			boolean usedUp = endTask(now) && pool.settings.threads() != PoolSettings.Threads.POOLED;
 			if (usedUp || !awaitTask(now)) {
 				completeEndedWhileIdle();
 				pool.workers.remove(worker);
+				pool.advance();
+				return false;
 			}
-			pool.advance();
-			return worker.task != null;
+			pool.advanceIfUrgent();
+			return true;
 		}
 		finally {
 			pool.lock.unlock();
 			completeEnded();
 		}
-	}
-
-	/**
-	 * Whoever releases the lock pays to wake a thread that sleeps on it, and that may be
-	 * a submitter. So a worker that finds it taken first waits a few microseconds by
-	 * itself.
-	 */
-	private void lockWithoutQueueing() {
-		for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
-			if (pool.lock.tryLock()) {
-				return;
-			}
-			for (long start = System.nanoTime(); System.nanoTime() - start < BACK_OFF_NANOS;) {
-				Thread.onSpinWait();
-			}
-		}
-		pool.lock.lock();
 	}
 
 	private void completeEnded() {
@@ -170,7 +152,7 @@ final class WorkerLoop {
 			completeEnded();
 		}
 		finally {
-			lockWithoutQueueing();
+			pool.lock.lockWithoutQueueing();
 			pool.completing--;
 		}
 	}
@@ -182,7 +164,7 @@ final class WorkerLoop {
 			return false;
 		}
 		if (task.state == Task.State.RUNNING) {
-			pool.dispatcher.end(task, now);
+			end(task, now);
 			ended = task.completion.isPending() ? task : null;
 		}
 		else {
@@ -197,17 +179,31 @@ final class WorkerLoop {
 	}
 
 	@GuardedBy("pool.lock")
+	private void end(Task task, long now) {
+		pool.dispatcher.end(task, now);
+		Task.Details next = task.end(details);
+		// Storing the same reference again would still cost the collector's write
+		// barrier.
+		if (next != details) {
+			details = next;
+		}
+	}
+
+	@GuardedBy("pool.lock")
 	private boolean awaitTask(long idleSince) {
-		boolean hasSpun = false;
+		hasSpun = false;
 		for (long now = idleSince; !pool.dispatcher.hasSurplusWorker(); now = pool.now()) {
 			Thread.interrupted();
-			boolean givesWay = pool.workers.shouldGiveWay(worker) && nanosLeft(now - idleSince) > 0;
+			if (pool.hasPriorities) {
+				pool.emptyInbox();
+			}
+			boolean givesWay = pool.workers.shouldGiveWay(worker);
 			if (!givesWay && findTask(now)) {
 				return true;
 			}
 			long left = nanosLeft(now - idleSince);
 			if (left <= 0) {
-				return false;
+				return givesWay && findTask(now);
 			}
 			if (ended != null) {
 				completeEndedWhileIdle();
@@ -215,25 +211,29 @@ final class WorkerLoop {
 			else if (givesWay) {
 				pool.workers.standBy(worker, left, advance);
 			}
-			else if (!hasSpun && pool.forTasks.isWorthTrying() && pool.workers.startSpinning(worker)) {
-				hasSpun = true;
-				spin();
-			}
 			else {
-				pool.workers.park(worker, left, advance);
+				idle(now, left);
 			}
 		}
 		return false;
 	}
 
-	/** Gives up the lock meanwhile. */
+	/** Spins, sleeps or parks, whichever has paid lately. Gives up the lock meanwhile. */
 	@GuardedBy("pool.lock")
-	private void spin() {
-		pool.advance();
-		pool.lock.unlock();
-		pool.forTasks.spinUntil(() -> worker.wanted || pool.inbox.hasTasks());
-		lockWithoutQueueing();
-		pool.workers.stopSpinning(worker);
+	private void idle(long now, long nanosLeft) {
+		if (!hasSpun && pool.workers.maySpin() && pool.forTasks.isWorthTrying()) {
+			hasSpun = true;
+			pool.workers.watch(worker, advance,
+					() -> pool.forTasks.spinUntil(() -> worker.wanted || pool.inbox.hasTasks()));
+			return;
+		}
+		long sleep = pool.workers.pollingNanos(worker, now);
+		if (sleep > 0) {
+			pool.workers.watch(worker, advance, () -> LockSupport.parkNanos(this, sleep));
+		}
+		else {
+			pool.workers.park(worker, nanosLeft, advance);
+		}
 	}
 
 	@GuardedBy("pool.lock")
@@ -254,7 +254,7 @@ final class WorkerLoop {
 		}
 		worker.task = task;
 		pool.workers.took(worker);
-		task.details().runner = worker.thread;
+		task.start(details);
 		if (pool.pastDeadline) {
 			worker.thread.interrupt();
 		}

@@ -24,13 +24,12 @@ import org.slf4j.LoggerFactory;
  * Tasks of under a microsecond go faster on one worker than on several that share the
  * lock. While such tasks are all that the pool sees, the other workers give way to the
  * one that last took a task, and one of them stands by: it looks again in a moment, in
- * case that worker has met a long task. That can delay the next task by two such moments.
+ * case that worker has met a long task. That can delay the next task by two such moments,
+ * which is under two milliseconds. {@link RecentRuns} does the judging.
  */
 final class WorkerSet implements Dispatcher.Threads {
 
 	private static final Logger logger = LoggerFactory.getLogger(WorkerSet.class);
-
-	private static final long STAND_BY_NANOS = 200_000;
 
 	private final Supplier<Worker> newWorker;
 
@@ -54,8 +53,11 @@ final class WorkerSet implements Dispatcher.Threads {
 	/** An idle worker that will look for a task soon without being woken. */
 	private @Nullable Worker standby;
 
-	/** The worker that waits for a task by spinning. It counts as waking. */
-	private @Nullable Worker spinner;
+	/** The worker that spins or polls for a task. It counts as waking. */
+	private @Nullable Worker watcher;
+
+	/** The size of {@link #all}, which is asked for several times a task. */
+	private int size;
 
 	private int largest;
 
@@ -68,7 +70,7 @@ final class WorkerSet implements Dispatcher.Threads {
 
 	@Override
 	public int size() {
-		return all.size();
+		return size;
 	}
 
 	int largest() {
@@ -104,7 +106,7 @@ final class WorkerSet implements Dispatcher.Threads {
 		}
 		startsAreFailing = false;
 		all.add(worker);
-		largest = Math.max(largest, all.size());
+		largest = Math.max(largest, ++size);
 		expect(worker);
 		return true;
 	}
@@ -112,8 +114,8 @@ final class WorkerSet implements Dispatcher.Threads {
 	/** If no worker is idle, a busy one will look for a task when it is done. */
 	@Override
 	public void wakeOne() {
-		if (spinner != null) {
-			spinner.wanted = true;
+		if (watcher != null) {
+			watcher.wanted = true;
 		}
 		else if (needsWaking()) {
 			wake(idle.pop());
@@ -122,12 +124,17 @@ final class WorkerSet implements Dispatcher.Threads {
 
 	/** Whether a worker is idle and none is on its way to look for a task. */
 	boolean needsWaking() {
-		return waking == 0 && !idle.isEmpty() && (standby == null || idle.size() == all.size());
+		return waking == 0 && !idle.isEmpty() && (standby == null || idle.size() == size);
 	}
 
 	/** Returns the thread that a new task must wake, if no other would look for it. */
 	@Nullable Thread nextToWake() {
 		return needsWaking() ? idle.getFirst().thread : null;
+	}
+
+	/** Whether a worker will look at the pool in a moment, without being woken. */
+	boolean hasStandby() {
+		return standby != null;
 	}
 
 	/** Whether some worker has no task. */
@@ -141,6 +148,16 @@ final class WorkerSet implements Dispatcher.Threads {
 		}
 	}
 
+	/** Returns how long a worker with no task should sleep, or zero if it should park. */
+	long pollingNanos(Worker worker, long now) {
+		return (worker == leader && waking == 0) ? runs.pollingNanos(now) : 0;
+	}
+
+	/** Not while another is about to look for a task, or while polling does better. */
+	boolean maySpin() {
+		return waking == 0 && !runs.isPolling();
+	}
+
 	void ran(long nanos) {
 		runs.ended(nanos);
 	}
@@ -149,22 +166,21 @@ final class WorkerSet implements Dispatcher.Threads {
 	 * Whether a worker should leave the tasks to another, which is getting through them.
 	 */
 	boolean shouldGiveWay(Worker worker) {
-		return leader != worker && leader != null && leader.task != null && runs.areBrief();
+		return leader != worker && leader != null && (leader.task != null || leader == watcher) && runs.areBrief();
 	}
 
-	/** Lets a worker spin for a task, unless another is about to look for one. */
-	boolean startSpinning(Worker worker) {
-		if (waking > 0) {
-			return false;
-		}
-		spinner = worker;
+	/**
+	 * Releases the lock while a worker waits briefly for a task, with nobody to wake it.
+	 */
+	void watch(Worker worker, Runnable whenIdle, Runnable wait) {
+		watcher = worker;
 		worker.wanted = false;
 		expect(worker);
-		return true;
-	}
-
-	void stopSpinning(Worker worker) {
-		spinner = null;
+		whenIdle.run();
+		lock.unlock();
+		wait.run();
+		lock.lockWithoutQueueing();
+		watcher = null;
 		awake(worker);
 	}
 
@@ -174,13 +190,10 @@ final class WorkerSet implements Dispatcher.Threads {
 			park(worker, nanos, whenIdle);
 			return;
 		}
-		int endedBefore = runs.count();
 		standby = worker;
-		park(worker, Math.min(nanos, STAND_BY_NANOS), whenIdle);
+		park(worker, Math.min(nanos, runs.beginStandBy()), whenIdle);
 		standby = null;
-		if (runs.count() == endedBefore) {
-			runs.forget();
-		}
+		runs.endStandBy();
 	}
 
 	void wakeAll() {
@@ -239,6 +252,7 @@ final class WorkerSet implements Dispatcher.Threads {
 
 	void remove(Worker worker) {
 		all.remove(worker);
+		size--;
 		if (leader == worker) {
 			leader = null;
 		}

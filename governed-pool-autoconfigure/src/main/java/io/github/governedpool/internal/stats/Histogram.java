@@ -6,8 +6,6 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.stream.LongStream;
 
-import com.google.common.collect.ImmutableList;
-
 /**
  * The exact count and sum of some durations, and how many fell within each bound. Written
  * under its owner's lock.
@@ -19,7 +17,7 @@ public final class Histogram {
 		.of(100, 250, 500, 1_000, 2_500, 5_000, 10_000, 25_000, 50_000, 100_000, 250_000, 500_000, 1_000_000, 2_500_000,
 				5_000_000, 10_000_000, 15_000_000, 30_000_000, 60_000_000)
 		.mapToObj((micros) -> Duration.of(micros, ChronoUnit.MICROS))
-		.collect(ImmutableList.toImmutableList());
+		.toList();
 
 	private static final long[] BOUND_NANOS = BOUNDS.stream().mapToLong(Duration::toNanos).toArray();
 

@@ -1,6 +1,7 @@
 package io.github.governedpool.internal.pool;
 
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
@@ -16,6 +17,7 @@ import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
 
 import com.google.common.util.concurrent.Uninterruptibles;
+import io.github.governedpool.GovernedTask;
 import io.github.governedpool.TaskCounts;
 import io.github.governedpool.internal.config.KindSettings;
 import io.github.governedpool.internal.config.PoolSettings;
@@ -130,6 +132,34 @@ class InboxTests {
 		pools.gate.open();
 		await().until(() -> ran.size() == 2);
 		assertThat(ran).containsExactly("older", "newer");
+	}
+
+	@Test
+	void anUrgentTaskInTheInboxPassesThoseThatAreQueued() {
+		GovernedExecutor pool = pools.blocked(100, PoolSettings.Policy.ABORT);
+		List<String> ran = new CopyOnWriteArrayList<>();
+		pool.execute(GovernedTask.of("work", (Runnable) () -> ran.add("queued")));
+		assertThat(pools.counts(pool).queued()).isOne();
+		pool.execute(GovernedTask.of("work", (Runnable) () -> ran.add("urgent")).priority(1));
+		pools.gate.open();
+		await().until(() -> ran.size() == 2);
+		assertThat(ran).containsExactly("urgent", "queued");
+	}
+
+	@Test
+	void tasksWithOneKeyKeepTheirOrderWhetherOrNotTheyTakeTheLock() {
+		GovernedExecutor pool = pools.create(3, 3, 64,
+				(settings) -> settings.rejection(PoolSettings.Policy.WAIT).rejectionWait(Duration.ofSeconds(30)));
+		fromEachCaller((caller) -> {
+			List<Integer> ran = new ArrayList<>();
+			CountDownLatch done = new CountDownLatch(20_000);
+			IntStream.range(0, 20_000).forEach((i) -> pool.execute(GovernedTask.of("work", () -> {
+				ran.add(i);
+				done.countDown();
+			}).orderedBy(caller)));
+			assertThat(Uninterruptibles.awaitUninterruptibly(done, 30, TimeUnit.SECONDS)).isTrue();
+			assertThat(ran).hasSize(20_000).isSorted();
+		});
 	}
 
 	@RepeatedTest(30)

@@ -25,6 +25,7 @@ import java.util.function.UnaryOperator;
 
 import com.google.common.reflect.TypeToken;
 import io.github.governedpool.internal.context.Carrier;
+import io.github.governedpool.internal.context.ContextScope;
 import io.github.governedpool.internal.context.Propagation;
 import io.github.governedpool.internal.context.TaskContext;
 import io.github.governedpool.internal.context.ThreadLocalCarrier;
@@ -121,7 +122,7 @@ final class HiddenContextCheck {
 	 */
 	private void runOnCleanThread(Runnable wrapper, TaskContext context) {
 		CompletableFuture.runAsync(() -> {
-			try (TaskContext.Scope scope = context.enter()) {
+			try (ContextScope scope = context.enter()) {
 				wrapper.run();
 			}
 			finally {
@@ -181,7 +182,7 @@ final class HiddenContextCheck {
 				// A decorator may note the name for its log, and that is not context.
 				String ownName = Thread.currentThread().getName();
 				Thread.currentThread().setName(callersName);
-				try (TaskContext.Scope scope = context.enter()) {
+				try (ContextScope scope = context.enter()) {
 					// A tracer has just taken the trace's ids out of the MDC.
 					Optional.ofNullable(callersMdc).ifPresent(MDC::setContextMap);
 					return capture(decorators);
