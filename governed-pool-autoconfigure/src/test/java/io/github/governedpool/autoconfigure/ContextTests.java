@@ -119,6 +119,39 @@ class ContextTests {
 	}
 
 	@Test
+	void aValueThatItsAccessorCannotRemoveIsHiddenFromTheNextTask() {
+		ContextRegistry.getInstance().registerThreadLocalAccessor(new TenantAccessor(tenant) {
+			@Override
+			public void restore() {
+			}
+		});
+		runner.run((context) -> {
+			Apps.pool(context, "one").submit(() -> tenant.set("acme")).get();
+			assertThat(Apps.pool(context, "one").submit(tenant::get).get()).isNull();
+		});
+	}
+
+	@Test
+	void whatTheCallbackOfATaskWithABrokenContextLeavesIsCleared() {
+		ContextRegistry.getInstance().registerThreadLocalAccessor(new TenantAccessor(tenant) {
+			@Override
+			public void setValue(String value) {
+				throw new IllegalStateException("No such tenant");
+			}
+		});
+		runner.run((context) -> {
+			Gate gate = new Gate();
+			Apps.pool(context, "one").execute(gate);
+			tenant.set("acme");
+			Apps.pool(context, "one").submitCompletable(() -> 1).whenComplete((value, ex) -> MDC.put("user", "ann"));
+			tenant.remove();
+			Future<String> next = Apps.pool(context, "one").submit(ContextTests::whoAmI);
+			gate.open();
+			assertThat(next.get()).isEqualTo("{} nobody");
+		});
+	}
+
+	@Test
 	void aCallerRunTaskLeavesTheRequestItsMdcAndLogin() {
 		runner.run((context) -> {
 			try (Gate gate = new Gate()) {
@@ -369,6 +402,36 @@ class ContextTests {
 				MDC.put("trail", MDC.get("trail") + " " + word);
 				task.run();
 			};
+		}
+
+	}
+
+	private static class TenantAccessor implements ThreadLocalAccessor<String> {
+
+		private final ThreadLocal<String> tenant;
+
+		TenantAccessor(ThreadLocal<String> tenant) {
+			this.tenant = tenant;
+		}
+
+		@Override
+		public Object key() {
+			return "tenant";
+		}
+
+		@Override
+		public String getValue() {
+			return tenant.get();
+		}
+
+		@Override
+		public void setValue(String value) {
+			tenant.set(value);
+		}
+
+		@Override
+		public void setValue() {
+			tenant.remove();
 		}
 
 	}

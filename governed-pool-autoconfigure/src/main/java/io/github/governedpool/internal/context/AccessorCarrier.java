@@ -13,6 +13,9 @@ final class AccessorCarrier extends Carrier {
 
 	@SuppressWarnings("unchecked")
 	AccessorCarrier(ThreadLocalAccessor<?> accessor) {
+		// An accessor may be unable to remove what a task left, and can then only hide
+		// it.
+		super(true);
 		this.accessor = (ThreadLocalAccessor<Object>) accessor;
 	}
 

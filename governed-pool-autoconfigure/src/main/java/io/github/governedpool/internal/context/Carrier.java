@@ -8,15 +8,18 @@ import org.jspecify.annotations.Nullable;
  */
 public abstract class Carrier {
 
-	/** Whether it must be entered even with no value, on a thread that has none. */
-	final boolean opensScope;
+	/**
+	 * Whether a worker must enter it even with no value. If not, {@link #exit} with two
+	 * nulls is sure to leave the thread with none, and the next task has nothing to hide.
+	 */
+	final boolean alwaysEntered;
 
 	protected Carrier() {
 		this(false);
 	}
 
-	Carrier(boolean opensScope) {
-		this.opensScope = opensScope;
+	Carrier(boolean alwaysEntered) {
+		this.alwaysEntered = alwaysEntered;
 	}
 
 	/**
@@ -31,10 +34,7 @@ public abstract class Carrier {
 	 */
 	public abstract @Nullable Object enter(@Nullable Object value);
 
-	/**
-	 * Undoes the {@link #enter} of a value, and anything that the task left behind.
-	 * Unless the carrier opens a scope, two nulls leave the thread with no value.
-	 */
+	/** Undoes the {@link #enter} of a value, and anything that the task left behind. */
 	public abstract void exit(@Nullable Object value, @Nullable Object undo);
 
 }

@@ -23,7 +23,6 @@ final class LogbackMdcCarrier extends Carrier {
 
 	@SuppressWarnings("unchecked")
 	private LogbackMdcCarrier(ThreadLocal<?> current, ThreadLocal<?> copy) {
-
 		this.current = (ThreadLocal<@Nullable Map<String, String>>) current;
 		this.copy = (ThreadLocal<@Nullable Object>) copy;
 	}
@@ -94,7 +93,7 @@ final class LogbackMdcCarrier extends Carrier {
 		}
 
 		@Override
-		public @Nullable String put(String key, String value) {
+		public @Nullable String put(@Nullable String key, @Nullable String value) {
 			return own().put(key, value);
 		}
 

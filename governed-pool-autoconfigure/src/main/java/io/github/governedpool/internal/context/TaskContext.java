@@ -71,7 +71,7 @@ public final class TaskContext implements ContextScope {
 		try {
 			for (; entered < carriers.length; entered++) {
 				Object value = at(values, entered);
-				if (value != null || !threadIsEmpty || carriers[entered].opensScope) {
+				if (value != null || !threadIsEmpty || carriers[entered].alwaysEntered) {
 					undo = put(undo, entered, carriers[entered].enter(value));
 				}
 			}
@@ -102,7 +102,7 @@ public final class TaskContext implements ContextScope {
 	/** Takes off this thread whatever a task with no context would not hide. */
 	void clearCarriers() {
 		for (Carrier carrier : carriers) {
-			if (!carrier.opensScope) {
+			if (!carrier.alwaysEntered) {
 				exit(carrier, null, null);
 			}
 		}

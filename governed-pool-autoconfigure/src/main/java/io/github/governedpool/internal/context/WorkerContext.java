@@ -3,9 +3,9 @@ package io.github.governedpool.internal.context;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Enters one task's context after another on a thread of a pool. Leaving a context takes
- * everything off such a thread, so the next task has nothing to hide, and only the values
- * that it came with are put in place.
+ * Enters one task's context after another on a thread of a pool. For most carriers,
+ * leaving a context takes everything off such a thread, so the next task has nothing to
+ * hide, and enters them only if it came with a value.
  */
 public final class WorkerContext {
 
@@ -31,7 +31,14 @@ public final class WorkerContext {
 			startedEmpty = false;
 			cleared = context.carriers;
 		}
-		return context.enter(true);
+		try {
+			return context.enter(true);
+		}
+		catch (Throwable ex) {
+			// The task's callbacks will now run outside any scope.
+			cleared = null;
+			throw ex;
+		}
 	}
 
 }
