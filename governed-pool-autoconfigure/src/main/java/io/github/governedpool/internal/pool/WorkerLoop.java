@@ -22,6 +22,9 @@ final class WorkerLoop {
 	 */
 	private static final long SHORT_TASK_NANOS = 50_000;
 
+	/** Callbacks that take this long have probably unparked a thread. */
+	private static final long WAKING_NANOS = 1_000;
+
 	private final PoolState pool;
 
 	private final Worker worker;
@@ -33,8 +36,13 @@ final class WorkerLoop {
 	/** A task that has been counted, and whose future has yet to be completed. */
 	private @Nullable Task ended;
 
-	/** Whether it has spun since its last task. */
-	private boolean hasSpun;
+	/** When the callbacks of its latest future began. */
+	private long callbacksAt;
+
+	private int tasksSinceIdle;
+
+	/** At most once after each task. */
+	private boolean maySpin;
 
 	private final WorkerContext context;
 
@@ -89,11 +97,11 @@ final class WorkerLoop {
 		if (!task.completion.hasCallbacks()) {
 			return;
 		}
-		long now = pool.now();
+		callbacksAt = pool.now();
 		pool.lock.lockWithoutQueueing();
 		try {
 			Thread.interrupted();
-			end(task, now);
+			end(task, callbacksAt);
 			pool.dispatcher.addInCallbacks(task, 1);
 			pool.advanceIfUrgent();
 		}
@@ -163,11 +171,15 @@ final class WorkerLoop {
 		if (task == null) {
 			return false;
 		}
+		tasksSinceIdle++;
 		if (task.state == Task.State.RUNNING) {
+			maySpin = true;
 			end(task, now);
 			ended = task.completion.isPending() ? task : null;
 		}
 		else {
+			// Whoever joined a batch has just been woken, and can use this core.
+			maySpin = tasksSinceIdle == 1 || now - callbacksAt < WAKING_NANOS;
 			pool.dispatcher.addInCallbacks(task, -1);
 		}
 		worker.clearTask();
@@ -191,7 +203,6 @@ final class WorkerLoop {
 
 	@GuardedBy("pool.lock")
 	private boolean awaitTask(long idleSince) {
-		hasSpun = false;
 		for (long now = idleSince; !pool.dispatcher.hasSurplusWorker(); now = pool.now()) {
 			Thread.interrupted();
 			if (pool.hasPriorities) {
@@ -221,8 +232,9 @@ final class WorkerLoop {
 	/** Spins, sleeps or parks, whichever has paid lately. Gives up the lock meanwhile. */
 	@GuardedBy("pool.lock")
 	private void idle(long now, long nanosLeft) {
-		if (!hasSpun && pool.workers.maySpin() && pool.forTasks.isWorthTrying()) {
-			hasSpun = true;
+		tasksSinceIdle = 0;
+		if (maySpin && pool.workers.maySpin() && pool.forTasks.isWorthTrying()) {
+			maySpin = false;
 			pool.workers.watch(worker, advance,
 					() -> pool.forTasks.spinUntil(() -> worker.wanted || pool.inbox.hasTasks()));
 			return;
