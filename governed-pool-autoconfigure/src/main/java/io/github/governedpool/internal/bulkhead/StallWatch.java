@@ -51,7 +51,7 @@ final class StallWatch {
 	synchronized void ended(Timing timing, boolean succeeded) {
 		long now = ticker.read();
 		long nanos = now - timing.startedAt();
-		runTime.ended(succeeded, nanos, (nanos < QUICK_NANOS) ? timing.weight() : 1);
+		runTime.ended(succeeded, nanos, timing.weight());
 		sample = (nanos < QUICK_NANOS && !Double.isNaN(runTime.normalSeconds())) ? SAMPLE : 1;
 		tickIfDue(now, false);
 	}
