@@ -94,7 +94,6 @@ class AlertConfiguration {
 	}
 
 	@Bean
-	@Lazy
 	Tuner governedTuner(PoolRegistry pools, Alerts alerts, Settings settings) {
 		return new Tuner(pools, alerts, settings);
 	}

@@ -17,7 +17,6 @@ import org.springframework.beans.factory.config.BeanFactoryPostProcessor;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
-import org.springframework.context.annotation.Lazy;
 import org.springframework.context.annotation.Primary;
 import org.springframework.core.env.ConfigurableEnvironment;
 
@@ -37,7 +36,6 @@ class ApplicationBeansConfiguration {
 	}
 
 	@Bean
-	@Lazy
 	@Primary
 	Controls governedSourceControls(Tuner tuner, PoolRegistry registry, WorkRegistry work, Alerts alerts) {
 		return new SourceControls(tuner, registry, work, alerts);

@@ -111,7 +111,6 @@ abstract class ConsoleFixture {
 		@Async("mail")
 		@Replayable("letter")
 		void letter() {
-
 			sent.incrementAndGet();
 		}
 

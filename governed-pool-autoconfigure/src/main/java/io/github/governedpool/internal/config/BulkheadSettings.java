@@ -5,7 +5,7 @@ import java.time.Duration;
 import static com.google.common.base.Preconditions.checkArgument;
 
 /** The settings under {@code governed.bulkheads.<name>}, complete and valid. */
-public record BulkheadSettings(String name, int maxConcurrency, Duration maxWait) implements Limits {
+public record BulkheadSettings(String name, int maxConcurrency, Duration maxWait) {
 
 	public static final int MAX_CONCURRENCY = 1_000_000;
 
@@ -14,14 +14,8 @@ public record BulkheadSettings(String name, int maxConcurrency, Duration maxWait
 				"Bulkhead '%s': max-concurrency must be from 1 to %s, not %s", name, MAX_CONCURRENCY, maxConcurrency);
 	}
 
-	@Override
 	public String title() {
 		return "Bulkhead '" + name + "'";
-	}
-
-	@Override
-	public int maxSize() {
-		return maxConcurrency;
 	}
 
 }

@@ -282,7 +282,6 @@ final class Dispatcher {
 	/** Ends a task that ran on a worker, and frees its slot and its key. */
 	void end(Task task, long now) {
 		limiter.release(task.kind.load, task.outcome(), now - task.since);
-
 		tasksRun++;
 		markEnded(task);
 	}

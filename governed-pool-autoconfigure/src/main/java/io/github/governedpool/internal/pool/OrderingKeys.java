@@ -11,8 +11,8 @@ import static java.util.Objects.requireNonNull;
 
 /**
  * The ordering keys of a pool's tasks, each with its line of tasks. A key's
- * {@code equals} is the user's code, so it is called only in {@link #join}: on the
- * submitter's thread, and before anything has changed.
+ * {@code equals} is the user's code, so it is called only in {@link #join}, before
+ * anything has changed, and on the submitter's thread unless it cannot throw.
  */
 final class OrderingKeys {
 

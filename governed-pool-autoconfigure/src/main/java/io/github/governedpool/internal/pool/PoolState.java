@@ -38,7 +38,8 @@ import static java.util.Objects.requireNonNullElse;
  * one that the inbox has been told to wake. {@link #acquire()} empties it, so only
  * workers ever see the pool without its tasks.
  * <li>No task, callback, fallback, handler or decorator runs under the lock. Of the
- * user's code, only an ordering key's {@code equals} and a thread factory do.
+ * user's code, only an ordering key's {@code equals} and a thread factory do. A key whose
+ * {@code equals} could throw does not use the inbox.
  * <li>A worker is interrupted only under the lock and while its task is running, and
  * clears the flag under the lock when that task ends. So an interrupt cannot reach the
  * next task.

@@ -58,6 +58,7 @@ public final class Task {
 	/**
 	 * Makes the details on first use, so it is only for the submitter, the holder of the
 	 * lock, and threads that have got the task from one of those to run or reject it.
+	 * Those of a task that has completed may be shared, and must only be read.
 	 */
 	Details details() {
 		if (details == null) {

@@ -170,7 +170,6 @@ final class ReplayPoller {
 				LockSupport.parkNanos(round());
 			}
 			catch (RuntimeException | Error ex) {
-
 				status.failed(ex);
 				Uninterruptibles.sleepUninterruptibly(pollNanos, TimeUnit.NANOSECONDS);
 			}
@@ -188,7 +187,6 @@ final class ReplayPoller {
 			recordEndings();
 		}
 		if (now - polledAt >= pollNanos) {
-
 			poll();
 			polledAt = now;
 		}

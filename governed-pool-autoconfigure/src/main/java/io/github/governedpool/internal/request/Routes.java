@@ -201,8 +201,9 @@ final class Routes implements WorkSource {
 			.filter(Route.Status::troubled)
 			.map(Route.Status::snapshot)
 			.map((route) -> new Concern(PoolAlert.Type.SLOW_KIND, route.name(),
-					"has a stalled route: '" + route.name() + "' is not answering in good time. Its excess requests are"
-							+ " held back or get 503, so that other routes keep their threads. "
+					"has a stalled route: '" + route.name()
+							+ "' is not answering in good time. While the server is crowded,"
+							+ " its excess requests are held back or get 503, so that other routes keep their threads. "
 							+ Wording.REQUESTS.cure()))
 			.toList();
 	}

@@ -132,7 +132,6 @@ final class HiddenContextCheck {
 	}
 
 	private void compare(UnaryOperator<Runnable> decorators, Supplier<TaskContext> stored) {
-
 		Map<Class<?>, Object> callers = capture(decorators);
 		if (lost(callers, Map.of(), Map.of()).isEmpty() && triedClean.containsAll(callers.keySet())) {
 			return;
