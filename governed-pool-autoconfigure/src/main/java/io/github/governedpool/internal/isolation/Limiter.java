@@ -139,7 +139,7 @@ public final class Limiter {
 		anyStarved = false;
 		for (KindLoad kind : kinds) {
 			kind.updateBacklog(seconds);
-			anyStarved |= kind.starved;
+			anyStarved |= kind.starved && isIsolating();
 		}
 		tickedNanos += (long) (seconds * 1e9);
 		sincePlanSeconds += seconds;
