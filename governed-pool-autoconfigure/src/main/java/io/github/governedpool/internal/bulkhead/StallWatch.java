@@ -11,14 +11,14 @@ import io.github.governedpool.internal.isolation.RunTimeEstimator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Judges whether calls have stalled, by the same rule as for a pool's tasks. Calls that
- * have been quick are sampled, so most of them read no clock and take no lock.
+ * Judges whether calls have stalled, by the same rule as for a pool's tasks. After the
+ * first thousand calls of a tick the rest are sampled, so at a high rate most read no
+ * clock and take no lock. The thousand keep one sampled call from deciding the mean.
  * Thread-safe.
  */
 final class StallWatch {
 
-	/** Reading the clock and taking the lock add under 1% to a call this long. */
-	private static final long QUICK_NANOS = 50_000;
+	private static final int TIMED_IN_FULL = 1_000;
 
 	private static final int SAMPLE = 64;
 
@@ -31,6 +31,9 @@ final class StallWatch {
 
 	@GuardedBy("this")
 	private long tickedAt;
+
+	@GuardedBy("this")
+	private int timedSinceTick;
 
 	/** One call in this many is timed. */
 	private volatile int sample = 1;
@@ -50,9 +53,10 @@ final class StallWatch {
 
 	synchronized void ended(Timing timing, boolean succeeded) {
 		long now = ticker.read();
-		long nanos = now - timing.startedAt();
-		runTime.ended(succeeded, nanos, timing.weight());
-		sample = (nanos < QUICK_NANOS && !Double.isNaN(runTime.normalSeconds())) ? SAMPLE : 1;
+		runTime.ended(succeeded, now - timing.startedAt(), timing.weight());
+		if (++timedSinceTick == TIMED_IN_FULL) {
+			sample = SAMPLE;
+		}
 		tickIfDue(now, false);
 	}
 
@@ -70,6 +74,8 @@ final class StallWatch {
 		if (now - tickedAt >= Limiter.TICK_NANOS) {
 			runTime.tick((now - tickedAt) / 1e9, running.getAsInt(), refusing);
 			tickedAt = now;
+			timedSinceTick = 0;
+			sample = 1;
 		}
 	}
 

@@ -79,6 +79,39 @@ class BulkheadTests {
 	}
 
 	@Test
+	void aSteadyMixOfQuickAndSlowCallsIsNeverCalledStalled() {
+		Consumer<Duration> time = pools.manualTime();
+		Bulkhead cache = new LimitedBulkhead(new BulkheadSettings("cache", 1, Duration.ZERO), pools.ticker);
+		for (int i = 0; i < 5_000; i++) {
+			Duration takes = (i % 10 < 3) ? Duration.ofMillis(400) : Duration.ofNanos(100);
+			cache.call(() -> {
+				time.accept(takes);
+				return assertThatThrownBy(() -> cache.call(() -> 1)).hasMessageNotContaining("stalled");
+			});
+		}
+	}
+
+	@Test
+	void aStallIsSeenAfterCallsSoFrequentThatTheyAreSampled() {
+		Consumer<Duration> time = pools.manualTime();
+		Bulkhead cache = new LimitedBulkhead(new BulkheadSettings("cache", 1, Duration.ZERO), pools.ticker);
+		for (int i = 0; i < 55_000; i++) {
+			cache.call(() -> {
+				time.accept(Duration.ofNanos(10_000));
+				return 1;
+			});
+		}
+		cache.call(() -> {
+			for (int i = 0; i < 30; i++) {
+				time.accept(Duration.ofMillis(100));
+				cache.call(() -> 1, () -> 2);
+			}
+			return assertThatThrownBy(() -> cache.call(() -> 1))
+				.hasMessageContaining("stalled: they normally take 0.01 ms");
+		});
+	}
+
+	@Test
 	void growingWakesAWaiterAndShrinkingDisturbsNoCall() {
 		Bulkhead bank = occupied(2, Duration.ofMinutes(1));
 		bank.resize(1);
