@@ -20,6 +20,7 @@ import io.micrometer.context.ContextRegistry;
 import org.apache.shiro.util.ThreadContext;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.slf4j.MDC;
 
 import org.springframework.aop.support.AopUtils;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
@@ -273,6 +274,19 @@ class ThreadLocalTests {
 			assertThat(call(context, () -> ThreadContext.get("subject"))).isNull();
 			assertThat(call(context, DynamicDataSourceContextHolder::peek)).isNull();
 			assertThat(call(context, () -> PageHelper.getLocalPage() == null)).isTrue();
+		});
+	}
+
+	@Test
+	void theLoggingLibrariesStacksAreCleared() {
+		runner.run((context) -> {
+			assertThat(call(context, () -> {
+				MDC.pushByKey("user", "ann");
+				org.apache.logging.log4j.ThreadContext.push("ann");
+				return org.apache.logging.log4j.ThreadContext.peek();
+			})).isEqualTo("ann");
+			assertThat(call(context, () -> MDC.popByKey("user"))).isNull();
+			assertThat(call(context, org.apache.logging.log4j.ThreadContext::getDepth)).isZero();
 		});
 	}
 

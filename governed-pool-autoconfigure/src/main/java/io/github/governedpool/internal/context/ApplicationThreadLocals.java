@@ -43,14 +43,18 @@ public final class ApplicationThreadLocals implements BeanPostProcessor, SmartIn
 
 	private static final Logger logger = LoggerFactory.getLogger(ApplicationThreadLocals.class);
 
-	/**
-	 * Initialised at once. That has no effect on the application, and spares each task a
-	 * check where there is no request.
-	 */
 	private static final String REQUEST_HOLDER = "org.springframework.web.context.request.RequestContextHolder";
 
+	private static final String LOG4J_STACK = "org.apache.logging.log4j.spi.DefaultThreadContextStack";
+
+	/**
+	 * Present in most applications, and often unused. Initialising them has no effect on
+	 * the application, and spares each task a check.
+	 */
+	private static final Set<String> INITIALIZED_AT_ONCE = Set.of(REQUEST_HOLDER, LOG4J_STACK);
+
 	/** Libraries' classes that hold a caller's state, and whether it is inheritable. */
-	private static final Map<String, Boolean> WELL_KNOWN = Map.of(REQUEST_HOLDER, true,
+	private static final Map<String, Boolean> WELL_KNOWN = Map.of(REQUEST_HOLDER, true, LOG4J_STACK, false,
 			"org.apache.shiro.util.ThreadContext", true, "com.github.pagehelper.page.PageMethod", false,
 			"com.baomidou.dynamic.datasource.toolkit.DynamicDataSourceContextHolder", false);
 
@@ -87,6 +91,7 @@ public final class ApplicationThreadLocals implements BeanPostProcessor, SmartIn
 		CompletableFuture<List<HolderScanner.Holder>> found = CompletableFuture
 			.supplyAsync(() -> HolderScanner.scan(packages, loader), searcher);
 		this.uninitialized = SingletonSupplier.of(() -> watch(found.join()));
+		MdcCarrier.stacks().ifPresent((stacks) -> add(ThreadLocalSlot.of("of the MDC's stacks", stacks)));
 	}
 
 	@Override
@@ -152,7 +157,7 @@ public final class ApplicationThreadLocals implements BeanPostProcessor, SmartIn
 
 	private void load(String className, Predicate<Field> wanted, boolean inherits, List<StaticHolder> holders) {
 		try {
-			Class<?> type = Class.forName(className, className.equals(REQUEST_HOLDER), loader);
+			Class<?> type = Class.forName(className, INITIALIZED_AT_ONCE.contains(className), loader);
 			List<Field> fields = Stream.of(type.getDeclaredFields())
 				.filter((field) -> Modifier.isStatic(field.getModifiers()) && wanted.test(field))
 				.toList();

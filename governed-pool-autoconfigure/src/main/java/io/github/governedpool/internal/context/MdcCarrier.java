@@ -1,7 +1,11 @@
 package io.github.governedpool.internal.context;
 
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
 
+import io.github.governedpool.internal.jdk.JdkInternals;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.MDC;
 
@@ -11,6 +15,18 @@ final class MdcCarrier extends Carrier {
 	/** Returns the quickest carrier for the logging library in use. */
 	static Carrier create() {
 		return LogbackMdcCarrier.create().orElseGet(MdcCarrier::new);
+	}
+
+	/**
+	 * Returns where Logback or Log4j keeps what {@link MDC#pushByKey} is given.
+	 * {@link MDC#clear} leaves that, and SLF4J cannot list its keys.
+	 */
+	static Optional<ThreadLocal<?>> stacks() {
+		return Stream.of("threadLocalMapOfDeques", "mapOfStacks")
+			.map((field) -> JdkInternals.read(MDC.getMDCAdapter(), field))
+			.filter(Objects::nonNull)
+			.findFirst()
+			.map((stacks) -> (ThreadLocal<?>) JdkInternals.read(stacks, "tlMapOfStacks"));
 	}
 
 	@Override

@@ -15,7 +15,7 @@ import org.springframework.util.ReflectionUtils;
  */
 final class ThreadLocalSlot {
 
-	/** The field, or else the name of the bean that is itself the thread-local. */
+	/** The field, or else a name for the thread-local, such as its bean's. */
 	final Object origin;
 
 	/** The field to read each time, or null if {@link #target} is the thread-local. */
@@ -37,8 +37,8 @@ final class ThreadLocalSlot {
 				: new ThreadLocalSlot(field, field, owner);
 	}
 
-	static ThreadLocalSlot of(String beanName, ThreadLocal<?> bean) {
-		return new ThreadLocalSlot(beanName, null, bean);
+	static ThreadLocalSlot of(String name, ThreadLocal<?> local) {
+		return new ThreadLocalSlot(name, null, local);
 	}
 
 	@Nullable ThreadLocal<?> get() {
