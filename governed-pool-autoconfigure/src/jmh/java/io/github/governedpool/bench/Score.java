@@ -29,6 +29,8 @@ final class Score {
 
 	private double bytes;
 
+	private double worstSteal;
+
 	/** Runs each once a round, in a JVM of its own. */
 	static List<Score> of(List<ChainedOptionsBuilder> configurations) throws RunnerException {
 		List<Score> scores = Stream.generate(Score::new).limit(configurations.size()).toList();
@@ -49,10 +51,12 @@ final class Score {
 			.measurementIterations(Integer.getInteger("seconds", 3))
 			.measurementTime(TimeValue.seconds(1))
 			.addProfiler(GCProfiler.class)
+			.addProfiler(StealProfiler.class)
 			.shouldFailOnError(true)
 			.verbosity(VerboseMode.SILENT)
 			.build();
 		RunResult result = new Runner(options).runSingle();
+		worstSteal = Math.max(worstSteal, result.getSecondaryResults().get(StealProfiler.RESULT).getScore());
 		perSecond.add(result.getPrimaryResult().getScore());
 		bytes = result.getSecondaryResults().get("gc.alloc.rate.norm").getScore();
 	}
@@ -67,8 +71,9 @@ final class Score {
 
 	@Override
 	public String toString() {
-		return String.format("%.2f M/s (%.2f-%.2f), %.0f bytes each", Quantiles.median().compute(perSecond) / 1e6,
-				Collections.min(perSecond) / 1e6, Collections.max(perSecond) / 1e6, bytes);
+		return String.format("%.2f M/s (%.2f-%.2f), %.0f bytes each, steal up to %.0f%%",
+				Quantiles.median().compute(perSecond) / 1e6, Collections.min(perSecond) / 1e6,
+				Collections.max(perSecond) / 1e6, bytes, worstSteal);
 	}
 
 }
