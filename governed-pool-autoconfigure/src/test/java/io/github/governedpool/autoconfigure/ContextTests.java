@@ -132,6 +132,18 @@ class ContextTests {
 	}
 
 	@Test
+	void whatAWorkerHasBeforeItsFirstTaskIsHidden() {
+		ContextRegistry.getInstance().registerThreadLocalAccessor("tenant", tenant);
+		runner.run((context) -> {
+			Apps.pool(context, "one").setThreadFactory((work) -> new Thread(() -> {
+				tenant.set(become("ann"));
+				work.run();
+			}));
+			assertThat(call(context, () -> whoAmI() + " " + tenant.get())).isEqualTo("{} nobody null");
+		});
+	}
+
+	@Test
 	void whatTheCallbackOfATaskWithABrokenContextLeavesIsCleared() {
 		ContextRegistry.getInstance().registerThreadLocalAccessor(new TenantAccessor(tenant) {
 			@Override
@@ -340,6 +352,18 @@ class ContextTests {
 			finally {
 				thread.setContextClassLoader(application);
 			}
+		});
+	}
+
+	@Test
+	void aTaskThatLogsInLeavesItsSubmitterLoggedOutThoughAnAccessorSharesTheContext() {
+		ContextRegistry.getInstance()
+			.registerThreadLocalAccessor("tenant", SecurityContextHolder::getContext, SecurityContextHolder::setContext,
+					SecurityContextHolder::clearContext);
+		runner.run((context) -> {
+			call(context, () -> become("system"));
+			assertThat(whoAmI()).isEqualTo("{} nobody");
+			assertThat(call(context, ContextTests::whoAmI)).isEqualTo("{} nobody");
 		});
 	}
 

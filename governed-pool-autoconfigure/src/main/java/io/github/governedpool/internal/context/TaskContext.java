@@ -7,6 +7,8 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
+import org.springframework.util.CollectionUtils;
+
 /**
  * The context of one submission. Immutable, so any thread may enter it, any number of
  * times. Where entering hides nothing, it is its own scope, so that a worker allocates
@@ -24,21 +26,15 @@ public final class TaskContext implements ContextScope {
 	private final @Nullable ThreadLocalCarrier threadLocals;
 
 	TaskContext(List<Carrier> carriers) {
-		ThreadLocalCarrier found = null;
-		for (Carrier carrier : carriers) {
-			found = (carrier instanceof ThreadLocalCarrier locals) ? locals : found;
-		}
-		this.threadLocals = found;
+		this.threadLocals = CollectionUtils.findValueOfType(carriers, ThreadLocalCarrier.class);
 		this.carriers = carriers.toArray(Carrier[]::new);
 		this.values = null;
-
 	}
 
 	private TaskContext(TaskContext empty, @Nullable Object[] values) {
 		this.threadLocals = empty.threadLocals;
 		this.carriers = empty.carriers;
 		this.values = values;
-
 	}
 
 	/** Called on the empty context: returns this thread's. */

@@ -12,23 +12,11 @@ public final class WorkerContext {
 	/** The carriers of which the thread is known to have nothing. */
 	private Carrier @Nullable [] cleared;
 
-	private boolean startedEmpty;
-
-	/**
-	 * Makes one for the current thread.
-	 * @param startedEmpty false if it may have inherited its creator's thread-locals
-	 */
-	public WorkerContext(boolean startedEmpty) {
-		this.startedEmpty = startedEmpty;
-	}
-
 	public ContextScope enter(TaskContext context) {
 		if (context.carriers != cleared) {
-			if (!startedEmpty) {
-				context.clearCarriers();
-				context.clearThread();
-			}
-			startedEmpty = false;
+			// A thread factory or an agent may have given it its creator's values.
+			context.clearCarriers();
+			context.clearThread();
 			cleared = context.carriers;
 		}
 		try {

@@ -44,7 +44,7 @@ final class WorkerLoop {
 	/** At most once after each task. */
 	private boolean maySpin;
 
-	private final WorkerContext context;
+	private final WorkerContext context = new WorkerContext();
 
 	/** Lent to one task after another, which saves each an allocation. */
 	private Task.Details details;
@@ -55,7 +55,6 @@ final class WorkerLoop {
 		this.worker = worker;
 		this.advance = pool::advance;
 		this.details = Task.Details.forLending(worker.thread);
-		this.context = new WorkerContext(pool.givenThreads == null);
 	}
 
 	static void run(PoolState pool, Worker worker) {
