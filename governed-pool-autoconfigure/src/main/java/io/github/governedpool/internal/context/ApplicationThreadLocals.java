@@ -74,6 +74,9 @@ public final class ApplicationThreadLocals implements BeanPostProcessor, SmartIn
 
 	private final Set<Object> reported = ConcurrentHashMap.newKeySet();
 
+	/** False once {@link #uninitialized} is known to be empty. */
+	private volatile boolean anyUninitialized = true;
+
 	private volatile ThreadLocalSlot[] slots = {};
 
 	private volatile ThreadLocalSlot[] inheritable = {};
@@ -91,7 +94,7 @@ public final class ApplicationThreadLocals implements BeanPostProcessor, SmartIn
 		CompletableFuture<List<HolderScanner.Holder>> found = CompletableFuture
 			.supplyAsync(() -> HolderScanner.scan(packages, loader), searcher);
 		this.uninitialized = SingletonSupplier.of(() -> watch(found.join()));
-		MdcCarrier.stacks().ifPresent((stacks) -> add(ThreadLocalSlot.of("of the MDC's stacks", stacks)));
+		MdcCarrier.stacks().ifPresent((stacks) -> add(ThreadLocalSlot.ofConstant("of the MDC's stacks", stacks)));
 	}
 
 	@Override
@@ -171,11 +174,17 @@ public final class ApplicationThreadLocals implements BeanPostProcessor, SmartIn
 	}
 
 	private void addInitialized(boolean inheritableOnly) {
+		if (!anyUninitialized) {
+			return;
+		}
 		for (StaticHolder holder : uninitialized.get()) {
 			if ((holder.mayBeInheritable() || !inheritableOnly) && ClassInitialization.isDone(holder.type())) {
 				holder.fields().forEach(this::addStatic);
 				uninitialized.get().remove(holder);
 			}
+		}
+		if (uninitialized.get().isEmpty()) {
+			anyUninitialized = false;
 		}
 	}
 
