@@ -5,6 +5,8 @@ import java.util.concurrent.locks.LockSupport;
 
 import org.jspecify.annotations.Nullable;
 
+import static java.util.Objects.requireNonNull;
+
 /**
  * Lets a submitter hand over a task without taking the pool's lock, while the pool is
  * sure to accept it. Whoever next holds the lock admits the tasks, many at a time, so
@@ -43,8 +45,8 @@ final class Inbox {
 
 	/** Returns false if the task must go through the lock. */
 	boolean offer(Task task) {
-		TaskOptions.Key key = task.options().key();
-		if (task.isHeld() || (key != null && !key.isSimple())) {
+		TaskOptions options = task.options();
+		if (task.isHeld() || (options.hasKey() && !requireNonNull(options.key()).isSimple())) {
 			return false;
 		}
 		for (Object seen = top.get(TOP); seen != CLOSED; seen = top.get(TOP)) {
@@ -85,7 +87,11 @@ final class Inbox {
 			limit = room;
 			top.set(TOP, toWake);
 		}
-		else if (toWake != sleeper && !top.compareAndSet(TOP, sleeper, toWake)) {
+		else if (toWake == sleeper) {
+			// Even storing the same value would take this object from submitters' caches.
+			return true;
+		}
+		else if (!top.compareAndSet(TOP, sleeper, toWake)) {
 			// A task has taken its place, so that thread is no longer there to be woken.
 			sleeper = null;
 			return toWake == null;

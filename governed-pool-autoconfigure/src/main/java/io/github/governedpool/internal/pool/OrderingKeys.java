@@ -20,10 +20,10 @@ final class OrderingKeys {
 
 	/** Finds the line of a new task, which it belongs to until it leaves. */
 	void join(Task task) {
-		TaskOptions.Key key = task.options().key();
-		if (key == null) {
+		if (!task.options().hasKey()) {
 			return;
 		}
+		TaskOptions.Key key = requireNonNull(task.options().key());
 		List<Line> candidates = linesByHash.computeIfAbsent(key.hash, (hash) -> new ArrayList<>(1));
 		Line line = find(key, candidates);
 		if (line == null) {
@@ -48,10 +48,10 @@ final class OrderingKeys {
 	 * @return the task that now holds the key in its place, if any
 	 */
 	@Nullable Task leave(Task task) {
-		Line line = lineOf(task);
-		if (line == null) {
+		if (!task.options().hasKey()) {
 			return null;
 		}
+		Line line = lineOf(task);
 		if (--line.members == 0) {
 			linesByHash.computeIfPresent(line.hash,
 					(hash, lines) -> (lines.remove(line) && lines.isEmpty()) ? null : lines);
@@ -68,16 +68,15 @@ final class OrderingKeys {
 
 	/** Whether a task has no key, or one that no task holds. */
 	static boolean isFree(Task task) {
-		Line line = lineOf(task);
-		return line == null || line.holder == null;
+		return !task.options().hasKey() || lineOf(task).holder == null;
 	}
 
 	/** Gives a task its key, or else a place in the key's line and returns false. */
 	static boolean takeOrWait(Task task) {
-		Line line = lineOf(task);
-		if (line == null) {
+		if (!task.options().hasKey()) {
 			return true;
 		}
+		Line line = lineOf(task);
 		if (line.holder == null) {
 			line.holder = task;
 			return true;
@@ -87,17 +86,17 @@ final class OrderingKeys {
 	}
 
 	static void stopWaiting(Task task) {
-		requireNonNull(lineOf(task)).waiting.remove(task);
+		lineOf(task).waiting.remove(task);
 	}
 
 	/** Returns the task that holds the key for which this one waits. */
 	static Task holderFor(Task task) {
-		return requireNonNull(requireNonNull(lineOf(task)).holder);
+		return requireNonNull(lineOf(task).holder);
 	}
 
-	private static @Nullable Line lineOf(Task task) {
-		TaskOptions.Key key = task.options().key();
-		return (key != null) ? key.line : null;
+	/** For a task that has a key, and has joined. */
+	private static Line lineOf(Task task) {
+		return requireNonNull(requireNonNull(task.options().key()).line);
 	}
 
 	/** The tasks that share one key. */

@@ -43,7 +43,7 @@ record RejectionDecision(Task task, RejectionReason reason, RejectionAction acti
 	 */
 	private static boolean mayRunOnCaller(Task task, RejectionReason reason) {
 		KindLoad load = task.kind.load;
-		return !task.isHeld() && task.options().key() == null && (reason == RejectionReason.FULL
+		return !task.isHeld() && !task.options().hasKey() && (reason == RejectionReason.FULL
 				|| (reason == RejectionReason.KIND_LIMIT && !load.isAtItsLimit() && !load.isStalled()));
 	}
 

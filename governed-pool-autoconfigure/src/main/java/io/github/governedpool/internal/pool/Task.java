@@ -102,7 +102,7 @@ public final class Task {
 
 	/** Whether it has neither a priority nor a key, and so waits its turn. */
 	boolean isPlain() {
-		return details == null || (details.options.priority() == 0 && details.options.key() == null);
+		return details == null || (details.options.priority() == 0 && !details.options.hasKey());
 	}
 
 	/** Runs this in place of the work, which it wraps. */

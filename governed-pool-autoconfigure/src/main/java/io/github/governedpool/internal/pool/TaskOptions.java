@@ -21,6 +21,14 @@ public record TaskOptions(int priority, @Nullable Key key, @Nullable Object fall
 		return priority == 0 && key == null && fallback == null;
 	}
 
+	/**
+	 * Quicker than {@link #key()}, which the JIT will not inline until some task has had
+	 * a key and so loaded {@link Key}.
+	 */
+	boolean hasKey() {
+		return key != null;
+	}
+
 	public static TaskOptions of(GovernedTask.Parts<?> parts) {
 		Object key = parts.key();
 		if (key == null && parts.priority() == 0 && parts.fallback() == null) {
