@@ -1,8 +1,8 @@
 package io.github.governedpool.internal.context;
 
 import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.atomic.AtomicLong;
 
-import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,11 +21,7 @@ public final class ThreadSource {
 
 	/** Returns a factory for a pool's workers. */
 	public ThreadFactory workers(String prefix, boolean virtual) {
-		ThreadFactoryBuilder builder = named(prefix);
-		if (virtual) {
-			return builder.setThreadFactory(withClassLoader(virtualThreads())).build();
-		}
-		return builder.setDaemon(false).build();
+		return named(prefix, virtual ? virtualThreads() : platformThreads(false));
 	}
 
 	/**
@@ -33,24 +29,30 @@ public final class ThreadSource {
 	 * alive.
 	 */
 	public ThreadFactory daemons(String role) {
-		return named("governed-" + role + "-").setDaemon(true).build();
+		return named("governed-" + role + "-", platformThreads(true));
 	}
 
 	public ThreadGroup group() {
 		return group;
 	}
 
-	@SuppressWarnings("deprecation")
-	private ThreadFactoryBuilder named(String prefix) {
-		return new ThreadFactoryBuilder().setNameFormat(prefix.replace("%", "%%") + "%d")
-			.setPriority(Thread.NORM_PRIORITY)
-			.setThreadFactory(withClassLoader((work) -> new Thread(group, work, prefix, 0, false)));
-	}
-
-	private ThreadFactory withClassLoader(ThreadFactory factory) {
+	/** With virtual threads this runs for each task, so it uses no format string. */
+	private ThreadFactory named(String prefix, ThreadFactory factory) {
+		AtomicLong made = new AtomicLong();
 		return (work) -> {
 			Thread thread = factory.newThread(work);
+			thread.setName(prefix + made.getAndIncrement());
 			thread.setContextClassLoader(classLoader);
+			return thread;
+		};
+	}
+
+	@SuppressWarnings("ThreadPriorityCheck")
+	private ThreadFactory platformThreads(boolean daemon) {
+		return (work) -> {
+			Thread thread = new Thread(group, work, "", 0, false);
+			thread.setDaemon(daemon);
+			thread.setPriority(Thread.NORM_PRIORITY);
 			return thread;
 		};
 	}

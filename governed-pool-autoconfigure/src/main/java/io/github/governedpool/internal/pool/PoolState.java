@@ -198,17 +198,18 @@ final class PoolState {
 	}
 
 	/**
-	 * Whether a new task is sure of a place, and needs no new thread to be seen. While
-	 * tasks queue beside an idle worker, waking that for each new one would be in vain.
-	 * The inbox holds a quarter of the capacity, and may fill once more while it is being
-	 * emptied, so half must be free.
+	 * Whether a new task is sure of a place, and needs no new thread to be seen. A
+	 * virtual thread that is starting empties the inbox, and starts a thread for each
+	 * task. While tasks queue beside an idle worker, waking that for each new one would
+	 * be in vain. The inbox holds a quarter of the capacity, and may fill once more while
+	 * it is being emptied, so half must be free.
 	 */
 	@GuardedBy("lock")
 	private boolean mayUseInbox() {
 		boolean sureOfAPlace = noKindIsRefused && !admission.isClosed() && inboxSize() > 0
 				&& dispatcher.queued() <= 2 * inboxSize();
 		boolean needsNoNewThread = workers.size() >= settings.maxSize()
-				|| (workers.hasSpare() && settings.threads() == PoolSettings.Threads.POOLED);
+				|| (workers.hasSpare() && settings.threads() != PoolSettings.Threads.FRESH);
 		return sureOfAPlace && needsNoNewThread && (dispatcher.queued() == 0 || !workers.needsWaking());
 	}
 

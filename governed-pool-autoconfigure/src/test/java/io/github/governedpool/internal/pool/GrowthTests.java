@@ -260,4 +260,15 @@ class GrowthTests {
 			.allMatch((thread) -> thread.toString().startsWith("VirtualThread") == (threads == Threads.VIRTUAL));
 	}
 
+	@ParameterizedTest
+	@EnumSource(names = { "FRESH", "VIRTUAL" })
+	void everyTaskOfABurstGetsAThreadThoughNoneEnds(Threads threads) {
+		assumeTrue(threads != Threads.VIRTUAL || Runtime.version().feature() >= 21);
+		GovernedExecutor pool = pools.create(1, 300, 1000, (settings) -> settings.threads(threads));
+		IntStream.range(0, 200).forEach((i) -> pool.execute(gate));
+		gate.awaitEntered(200);
+		gate.open();
+		assertThat(pools.atRest(pool).completed()).isEqualTo(200);
+	}
+
 }
