@@ -10,7 +10,9 @@ import java.util.function.Function;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.IntStream;
 
+import com.google.common.collect.Iterables;
 import io.github.governedpool.PoolAlert;
+import io.github.governedpool.TaskCounts;
 import io.github.governedpool.internal.config.AlertThresholds;
 import io.github.governedpool.internal.config.Limits;
 import io.github.governedpool.internal.config.PoolSettings;
@@ -31,6 +33,9 @@ final class Conditions {
 
 	/** Fewer tasks than this are no evidence. */
 	private static final int FEW = 5;
+
+	/** A kind whose tasks take less than this has not stalled. */
+	private static final double LONG_SECONDS = 1;
 
 	private static final double SOON_SECONDS = 30;
 
@@ -57,6 +62,9 @@ final class Conditions {
 	 * @param slowKinds what has been seen of each kind that is slow
 	 */
 	static List<Finding> in(Window window, Map<String, String> slowKinds, Limits pool, Wording words) {
+		if (slowKinds.isEmpty() && isUneventful(window)) {
+			return List.of();
+		}
 		Conditions rules = new Conditions(window, pool, words);
 		List<Finding> found = new ArrayList<>(rules.forEachKind((kind) -> rules.cutOff(kind)
 			.or(() -> Optional.ofNullable(slowKinds.get(kind)).flatMap((seen) -> rules.slowKind(kind, seen)))));
@@ -75,6 +83,14 @@ final class Conditions {
 		}
 		found.addAll(rules.forEachKind(rules::failures));
 		return found;
+	}
+
+	/** Every rule needs tasks that wait, are rejected, fail or take long. */
+	private static boolean isUneventful(Window window) {
+		TaskCounts first = window.first().tasks();
+		TaskCounts last = window.last().tasks();
+		return window.last().isCalm() && last.rejected() == first.rejected() && last.failed() == first.failed()
+				&& !Iterables.any(window.last().kinds().values(), (kind) -> kind.currentSeconds() >= LONG_SECONDS);
 	}
 
 	/**
@@ -97,7 +113,7 @@ final class Conditions {
 
 	/** If so, a full queue is that kind's doing, and {@code slow-kind} will say so. */
 	static boolean isSlowKindWaiting(Sample now) {
-		return now.kinds().values().stream().anyMatch((kind) -> kind.slowed() && kind.tasks().queued() >= FEW);
+		return Iterables.any(now.kinds().values(), (kind) -> kind.slowed() && kind.tasks().queued() >= FEW);
 	}
 
 	static boolean isQueueNearlyFull(Sample now, Limits pool) {
@@ -141,7 +157,7 @@ final class Conditions {
 		Sample.OfKind kind = now.kind(name);
 		boolean refused = still.change(name, (it) -> (double) it.tasks().rejected()) > 0;
 		if (still.seconds() < patience || arrived < FEW || lately * 5 < arrived || ended * 4 > arrived
-				|| kind.tasks().running() == 0 || !(kind.currentSeconds() >= 1)
+				|| kind.tasks().running() == 0 || !(kind.currentSeconds() >= LONG_SECONDS)
 				|| !(refused || still.share(name, (it) -> it.tasks().queued() > 0) > 0.7)) {
 			return Optional.empty();
 		}

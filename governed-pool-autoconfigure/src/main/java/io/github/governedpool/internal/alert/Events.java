@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.function.LongFunction;
 import java.util.stream.Collectors;
 
+import com.google.common.collect.Iterables;
 import io.github.governedpool.Bulkhead;
 import io.github.governedpool.PoolAlert;
 import io.github.governedpool.PoolSnapshot;
@@ -32,6 +33,10 @@ final class Events {
 	private final Map<String, Long> totals = new HashMap<>();
 
 	List<Finding> in(String title, PoolSnapshot pool) {
+		if (pool.rejections().isEmpty() && pool.tasks().rejected() + pool.tasks().timedOut() == 0
+				&& Iterables.all(pool.kinds(), (kind) -> kind.stuck() == 0)) {
+			return List.of();
+		}
 		String name = title + " ";
 		List<Finding> found = new ArrayList<>();
 		Map<String, Long> rejectedByKind = pool.kinds()

@@ -6,6 +6,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
+import com.google.common.collect.Iterables;
 import io.github.governedpool.PoolAlert;
 import io.github.governedpool.internal.diagnostics.PoolHistory;
 
@@ -27,6 +28,9 @@ public record Trouble(PoolAlert.Type type, String subject, String message) {
 	 * the events.
 	 */
 	static List<Trouble> in(Collection<List<Finding>> looks) {
+		if (Iterables.all(looks, List::isEmpty)) {
+			return List.of();
+		}
 		Map<List<Object>, Finding> merged = new LinkedHashMap<>();
 		looks.stream()
 			.flatMap(List::stream)

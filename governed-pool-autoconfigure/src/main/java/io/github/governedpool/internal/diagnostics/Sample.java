@@ -1,10 +1,7 @@
 package io.github.governedpool.internal.diagnostics;
 
-import java.util.List;
+import java.util.HashMap;
 import java.util.Map;
-import java.util.function.Function;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 
 import com.google.common.collect.ImmutableMap;
 import com.google.common.primitives.ImmutableLongArray;
@@ -39,28 +36,35 @@ public record Sample(double seconds, int threads, TaskCounts tasks, Map<String, 
 	}
 
 	static Sample of(Limits limits, Inspection inspection, double seconds) {
-		List<KindStats> all = inspection.ledgers();
-		Map<String, List<Inspection.Running>> running = inspection.running()
-			.stream()
-			.collect(Collectors.groupingBy(Inspection.Running::kind));
+		// This runs too seldom to be compiled early, so streams would be slow.
+		Map<String, Integer> overdue = new HashMap<>();
+		double youngest = inspection.running().isEmpty() ? 0 : Double.MAX_VALUE;
+		for (Inspection.Running task : inspection.running()) {
+			Inspection.Health health = inspection.health().get(task.kind());
+			if (health != null && task.seconds() > Math.max(MIN_OVERDUE_SECONDS,
+					health.normalSeconds() * limits.alerts().slowFactor())) {
+				overdue.merge(task.kind(), 1, Integer::sum);
+			}
+			youngest = Math.min(youngest, task.seconds());
+		}
 		ImmutableMap.Builder<String, OfKind> kinds = ImmutableMap.builder();
 		for (PoolSnapshot.KindSnapshot kind : inspection.snapshot().kinds()) {
 			Inspection.Health health = requireNonNull(inspection.health().get(kind.name()));
-			double normal = health.normalSeconds();
-			double limit = Math.max(MIN_OVERDUE_SECONDS, normal * limits.alerts().slowFactor());
-			long overdue = running.getOrDefault(kind.name(), List.of())
-				.stream()
-				.filter((task) -> task.seconds() > limit)
-				.count();
 			kinds.put(kind.name(),
 					new OfKind(kind.tasks(), health.stats().runs().count(), health.stats().runs().totalNanos() / 1e9,
-							normal, health.currentSeconds(), health.slowed(), health.stalled(), (int) overdue,
-							kind.paused(), kind.cutOff()));
+							health.normalSeconds(), health.currentSeconds(), health.slowed(), health.stalled(),
+							overdue.getOrDefault(kind.name(), 0), kind.paused(), kind.cutOff()));
+		}
+		long[] waits = new long[Histogram.BOUNDS.size() + 1];
+		long[] runs = new long[waits.length];
+		double waitNanos = 0;
+		for (KindStats ledger : inspection.ledgers()) {
+			ledger.waits().addCountsUpTo(waits);
+			ledger.runs().addCountsUpTo(runs);
+			waitNanos += ledger.waits().totalNanos();
 		}
 		return new Sample(seconds, inspection.snapshot().threads(), inspection.snapshot().tasks(), kinds.build(),
-				buckets(all, KindStats::waits), buckets(all, KindStats::runs),
-				all.stream().mapToDouble((kind) -> kind.waits().totalNanos()).sum() / 1e9,
-				inspection.running().stream().mapToDouble(Inspection.Running::seconds).min().orElse(0));
+				ImmutableLongArray.copyOf(waits), ImmutableLongArray.copyOf(runs), waitNanos / 1e9, youngest);
 	}
 
 	/**
@@ -68,21 +72,26 @@ public record Sample(double seconds, int threads, TaskCounts tasks, Map<String, 
 	 * may be cut off a moment after its last task has ended.
 	 */
 	boolean stillHoldsFor(WorkSource source) {
-		return tasks.queued() + tasks.running() == 0
-				&& kinds.values().stream().noneMatch((kind) -> kind.slowed() || kind.cutOff())
-				&& source.kinds()
-					.stream()
-					.allMatch((now) -> now.submitted() == kind(now.name()).tasks().submitted() && now.running() == 0
-							&& !now.isCutOff());
+		for (KindStats now : source.kinds()) {
+			if (now.submitted() != kind(now.name()).tasks().submitted() || now.running() > 0 || now.isCutOff()) {
+				return false;
+			}
+		}
+		return isCalm() && tasks.running() == 0;
+	}
+
+	/** Whether nothing waits, and no kind is slow or cut off. */
+	public boolean isCalm() {
+		for (OfKind kind : kinds.values()) {
+			if (kind.slowed() || kind.cutOff()) {
+				return false;
+			}
+		}
+		return tasks.queued() == 0;
 	}
 
 	Sample at(double later) {
 		return new Sample(later, threads, tasks, kinds, waits, runs, waitSeconds, youngestSeconds);
-	}
-
-	private static ImmutableLongArray buckets(List<KindStats> kinds, Function<KindStats, Histogram> times) {
-		return ImmutableLongArray.copyOf(IntStream.rangeClosed(0, Histogram.BOUNDS.size())
-			.mapToLong((bucket) -> kinds.stream().mapToLong((kind) -> times.apply(kind).countUpTo(bucket)).sum()));
 	}
 
 	public OfKind kind(String name) {

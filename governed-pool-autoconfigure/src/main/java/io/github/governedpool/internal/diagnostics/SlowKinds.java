@@ -124,6 +124,9 @@ final class SlowKinds {
 
 	/** Returns what was seen of each kind that has been slow in this time. */
 	Map<String, String> within(double seconds, Sample now) {
+		if (latest.isEmpty()) {
+			return Map.of();
+		}
 		return ImmutableMap.copyOf(Maps.transformValues(
 				Maps.filterValues(latest, (slow) -> now.seconds() - slow.until() < seconds), Slow::evidence));
 	}

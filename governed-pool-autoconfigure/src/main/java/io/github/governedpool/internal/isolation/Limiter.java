@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 
+import com.google.common.collect.Iterables;
 import io.github.governedpool.internal.config.Limits;
 import io.github.governedpool.internal.isolation.ReservePlanner.Reserve;
 import io.github.governedpool.internal.stats.Outcome;
@@ -171,8 +172,8 @@ public final class Limiter {
 	}
 
 	private boolean isAtRest(double forSeconds) {
-		return queued == 0 && kinds.stream()
-			.noneMatch((kind) -> kind.rates.isRecurring() && kind.rates.quietSeconds() < forSeconds);
+		return queued == 0
+				&& !Iterables.any(kinds, (kind) -> kind.rates.isRecurring() && kind.rates.quietSeconds() < forSeconds);
 	}
 
 	private boolean mayCutOff(KindLoad kind) {

@@ -1,11 +1,13 @@
 package io.github.governedpool.internal.pool;
 
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Future;
 import java.util.concurrent.ThreadFactory;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 import com.google.common.collect.HashMultiset;
@@ -16,6 +18,7 @@ import io.github.governedpool.TaskCounts;
 import io.github.governedpool.internal.config.PoolSettings;
 import io.github.governedpool.internal.config.RejectionAction;
 import io.github.governedpool.internal.stats.Inspection;
+import io.github.governedpool.internal.stats.KindStats;
 import io.github.governedpool.internal.stats.Outcome;
 
 import static java.util.Objects.requireNonNull;
@@ -263,7 +266,7 @@ public final class Pool {
 		state.acquire();
 		try {
 			state.dispatcher.startOutOfTurn(task);
-			if (waiter.running().findAny().isEmpty() && task.state == Task.State.READY
+			if (waiter.running() == null && task.state == Task.State.READY
 					&& state.dispatcher.isWaitingForCallbacks()) {
 				state.rejectQueued(task, RejectionReason.FULL);
 			}
@@ -343,18 +346,20 @@ public final class Pool {
 			Multiset<Kind> stuck = HashMultiset.create();
 			if (settings().hasTimeouts()) {
 				state.workers.runningTasks()
+					.stream()
 					.filter((task) -> sweeper.isStuck(task, now))
 					.forEach((task) -> stuck.add(task.kind));
 			}
-			List<PoolSnapshot.KindSnapshot> kinds = kinds().all()
-				.stream()
-				.map((kind) -> kind.load.snapshot(stuck.count(kind)))
-				.toList();
-			TaskCounts total = kinds.stream()
-				.map(PoolSnapshot.KindSnapshot::tasks)
-				.reduce(state.retired.counts(), TaskCounts::plus);
+			List<PoolSnapshot.KindSnapshot> kinds = new ArrayList<>();
+			TaskCounts total = state.retired.counts();
+			for (Kind kind : kinds().all()) {
+				PoolSnapshot.KindSnapshot figures = kind.load.snapshot(stuck.count(kind));
+				kinds.add(figures);
+				total = total.plus(figures.tasks());
+			}
 			return new PoolSnapshot(name(), settings().coreSize(), settings().maxSize(), settings().queueCapacity(),
-					state.workers.size(), state.workers.largest(), total, kinds, state.rejections.snapshot());
+					state.workers.size(), state.workers.largest(), total, List.copyOf(kinds),
+					state.rejections.snapshot());
 		}
 		finally {
 			state.lock.unlock();
@@ -366,15 +371,18 @@ public final class Pool {
 		try {
 			long now = state.now();
 			PoolSnapshot snapshot = snapshot();
-			List<Inspection.Running> running = state.workers.runningTasks()
-				.map((task) -> new Inspection.Running(task.kind.name(), requireNonNull(task.details().runner),
-						(now - task.since) / 1e9))
-				.toList();
-			List<Kind> kinds = List.copyOf(kinds().all());
-			return new Inspection(snapshot, running,
-					kinds.stream().collect(Collectors.toMap(Kind::name, (kind) -> kind.load.health())),
-					Stream.concat(kinds.stream().map(Kind::stats), Stream.of(state.retired)).toList(),
-					state.workers.threads());
+			List<Inspection.Running> running = new ArrayList<>();
+			for (Task task : state.workers.runningTasks()) {
+				running.add(new Inspection.Running(task.kind.name(), requireNonNull(task.details().runner),
+						(now - task.since) / 1e9));
+			}
+			Map<String, Inspection.Health> health = new HashMap<>();
+			List<KindStats> ledgers = new ArrayList<>(List.of(state.retired));
+			for (Kind kind : kinds().all()) {
+				health.put(kind.name(), kind.load.health());
+				ledgers.add(kind.ledger);
+			}
+			return new Inspection(snapshot, running, health, ledgers, state.workers.threads());
 		}
 		finally {
 			state.lock.unlock();

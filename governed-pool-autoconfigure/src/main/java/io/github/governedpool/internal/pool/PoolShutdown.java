@@ -164,6 +164,7 @@ public final class PoolShutdown {
 		pool.acquire();
 		try {
 			return pool.workers.runningTasks()
+				.stream()
 				.filter((task) -> task.details().runner != Thread.currentThread())
 				.toList();
 		}
@@ -193,7 +194,7 @@ public final class PoolShutdown {
 	public void noteStartUpTasks() {
 		pool.acquire();
 		try {
-			startUpTasks.addAll(Stream.concat(pool.dispatcher.ready(), pool.workers.runningTasks()).toList());
+			startUpTasks.addAll(Stream.concat(pool.dispatcher.ready(), pool.workers.runningTasks().stream()).toList());
 		}
 		finally {
 			pool.lock.unlock();

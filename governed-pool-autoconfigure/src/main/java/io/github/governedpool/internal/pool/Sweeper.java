@@ -181,6 +181,7 @@ final class Sweeper {
 	@GuardedBy("pool.lock")
 	private void timeOutRunning(long now) {
 		for (Task task : pool.workers.runningTasks()
+			.stream()
 			.filter((running) -> !running.details().interrupted && overrun(running, now) > 0)
 			.toList()) {
 			Task.Details details = task.details();

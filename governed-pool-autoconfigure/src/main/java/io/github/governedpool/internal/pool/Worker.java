@@ -36,8 +36,8 @@ final class Worker {
 	}
 
 	/** Returns the task whose body is running. */
-	Stream<Task> running() {
-		return (task != null && task.state == Task.State.RUNNING) ? Stream.of(task) : Stream.empty();
+	@Nullable Task running() {
+		return (task != null && task.state == Task.State.RUNNING) ? task : null;
 	}
 
 	void addChild(Task child, int limit) {

@@ -1,14 +1,15 @@
 package io.github.governedpool.internal.pool;
 
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 
+import com.google.common.collect.Lists;
 import io.github.governedpool.internal.pacing.RecentRuns;
 import io.github.governedpool.internal.pacing.WakingLock;
 import org.jspecify.annotations.Nullable;
@@ -56,9 +57,6 @@ final class WorkerSet implements Dispatcher.Threads {
 	/** The worker that spins or polls for a task. It counts as waking. */
 	private @Nullable Worker watcher;
 
-	/** The size of {@link #all}, which is asked for several times a task. */
-	private int size;
-
 	private int largest;
 
 	private boolean startsAreFailing;
@@ -70,19 +68,26 @@ final class WorkerSet implements Dispatcher.Threads {
 
 	@Override
 	public int size() {
-		return size;
+		return all.size();
 	}
 
 	int largest() {
 		return largest;
 	}
 
-	Stream<Task> runningTasks() {
-		return all.stream().flatMap(Worker::running);
+	List<Task> runningTasks() {
+		List<Task> running = new ArrayList<>();
+		for (Worker worker : all) {
+			Task task = worker.running();
+			if (task != null) {
+				running.add(task);
+			}
+		}
+		return running;
 	}
 
 	List<Thread> threads() {
-		return all.stream().map((worker) -> worker.thread).toList();
+		return Lists.transform(List.copyOf(all), (worker) -> worker.thread);
 	}
 
 	/** Returns a queued task for each worker that seems to be waiting for one. */
@@ -106,7 +111,7 @@ final class WorkerSet implements Dispatcher.Threads {
 		}
 		startsAreFailing = false;
 		all.add(worker);
-		largest = Math.max(largest, ++size);
+		largest = Math.max(largest, all.size());
 		expect(worker);
 		return true;
 	}
@@ -124,7 +129,7 @@ final class WorkerSet implements Dispatcher.Threads {
 
 	/** Whether a worker is idle and none is on its way to look for a task. */
 	boolean needsWaking() {
-		return waking == 0 && !idle.isEmpty() && (standby == null || idle.size() == size);
+		return waking == 0 && !idle.isEmpty() && (standby == null || idle.size() == all.size());
 	}
 
 	/** Returns the thread that a new task must wake, if no other would look for it. */
@@ -252,7 +257,6 @@ final class WorkerSet implements Dispatcher.Threads {
 
 	void remove(Worker worker) {
 		all.remove(worker);
-		size--;
 		if (leader == worker) {
 			leader = null;
 		}

@@ -1,5 +1,6 @@
 package io.github.governedpool.internal.runtime;
 
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
 
@@ -56,7 +57,11 @@ public final class PoolView implements WorkSource {
 
 	@Override
 	public List<KindStats> kinds() {
-		return pool.kinds().all().stream().map(Kind::stats).toList();
+		List<KindStats> ledgers = new ArrayList<>();
+		for (Kind kind : pool.kinds().all()) {
+			ledgers.add(kind.stats());
+		}
+		return ledgers;
 	}
 
 	@Override

@@ -49,6 +49,15 @@ public final class Histogram {
 		return count;
 	}
 
+	/** Adds {@link #countUpTo} of each bucket to that bucket's total. */
+	public void addCountsUpTo(long[] totals) {
+		long count = 0;
+		for (int i = 0; i < buckets.length; i++) {
+			count += buckets[i];
+			totals[i] += count;
+		}
+	}
+
 	public long count() {
 		return countUpTo(BOUND_NANOS.length);
 	}
