@@ -16,7 +16,6 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.stream.Collectors;
 
-import com.google.common.collect.ImmutableBiMap;
 import io.github.governedpool.TaskCounts;
 import io.github.governedpool.internal.config.PoolSettings;
 import io.github.governedpool.internal.context.ThreadSource;
@@ -192,11 +191,12 @@ final class JdkExecutorView extends ThreadPoolExecutor {
 		if (own != null && settings.rejectionHandler() != null) {
 			return own.handler();
 		}
-		Class<? extends RejectedExecutionHandler> type = ImmutableBiMap.copyOf(POLICIES)
-			.inverse()
-			.get(settings.rejection());
-		return (type != null && settings.rejectionHandler() == null) ? BeanUtils.instantiateClass(type)
-				: (task, executor) -> execute(task);
+		for (Class<? extends RejectedExecutionHandler> type : POLICIES.keySet()) {
+			if (POLICIES.get(type) == settings.rejection() && settings.rejectionHandler() == null) {
+				return BeanUtils.instantiateClass(type);
+			}
+		}
+		return (task, executor) -> execute(task);
 	}
 
 	@Override
