@@ -60,9 +60,7 @@ public class CallingBenchmark {
 		OverheadBenchmark.hideSpringSecurity();
 		for (Way each : (arguments.length > 0) ? Stream.of(arguments).map(Way::valueOf).toList()
 				: List.of(Way.values())) {
-			List<Score> scores = Score.of(List.of(options(each, Subject.GOVERNED), options(each, Subject.SPRING)));
-			System.out.printf("%s: %s. Ours %s; Spring's %s%n", each, scores.get(0).over(scores.get(1)), scores.get(0),
-					scores.get(1));
+			Score.compare(each, options(each, Subject.GOVERNED), options(each, Subject.SPRING));
 		}
 	}
 

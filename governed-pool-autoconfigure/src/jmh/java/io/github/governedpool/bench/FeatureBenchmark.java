@@ -67,9 +67,7 @@ public class FeatureBenchmark {
 				System.out.println(each + " needs Java 21");
 				continue;
 			}
-			List<Score> scores = Score.of(List.of(options(each, true), options(each, false)));
-			System.out.printf("%s: %s. Ours %s; the peer's %s%n", each, scores.get(0).over(scores.get(1)),
-					scores.get(0), scores.get(1));
+			Score.compare(each, options(each, true), options(each, false));
 		}
 	}
 

@@ -18,7 +18,7 @@ public final class FootprintBenchmark {
 
 	private static final List<Subject> SUBJECTS = List.of(Subject.GOVERNED, Subject.SPRING);
 
-	private static final int ROUNDS = 5;
+	private static final int ROUNDS = 20;
 
 	private static final int BACKLOG = 1_000_000;
 

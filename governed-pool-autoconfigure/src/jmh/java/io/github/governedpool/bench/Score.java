@@ -61,6 +61,13 @@ final class Score {
 		bytes = result.getSecondaryResults().get("gc.alloc.rate.norm").getScore();
 	}
 
+	/** Runs ours and a peer's in turns, and prints how they compare. */
+	static void compare(Object title, ChainedOptionsBuilder ours, ChainedOptionsBuilder peers) throws RunnerException {
+		List<Score> scores = of(List.of(ours, peers));
+		System.out.printf("%s: %s. Ours %s; the peer's %s%n", title, scores.get(0).over(scores.get(1)), scores.get(0),
+				scores.get(1));
+	}
+
 	/** Returns the median of the rounds' ratios, and their range. */
 	String over(Score other) {
 		List<Double> ratios = Streams.zip(perSecond.stream(), other.perSecond.stream(), (ours, theirs) -> ours / theirs)
