@@ -51,6 +51,7 @@ public class GovernedExecutor extends ThreadPoolTaskExecutor {
 
 	private volatile boolean virtual;
 
+	@SuppressWarnings("this-escape")
 	public GovernedExecutor(TaskSubmitter submitter, ThreadSource threads) {
 		this.pool = submitter.pool();
 		this.submitter = submitter;

@@ -43,16 +43,16 @@ public final class ReplayStarter implements SmartInitializingSingleton, SmartLif
 		}
 	}
 
-	/**
-	 * Only a {@code SpringApplication} says when it is ready. Any other context is ready
-	 * when it has been refreshed.
-	 */
 	/** Spring MVC publishes an event for each request. */
 	@Override
 	public boolean supportsEventType(Class<? extends ApplicationEvent> type) {
 		return ApplicationReadyEvent.class.isAssignableFrom(type) || ContextRefreshedEvent.class.isAssignableFrom(type);
 	}
 
+	/**
+	 * Only a {@code SpringApplication} says when it is ready. Any other context is ready
+	 * when it has been refreshed.
+	 */
 	@Override
 	public void onApplicationEvent(ApplicationEvent event) {
 		boolean ready = (event instanceof ApplicationReadyEvent started
