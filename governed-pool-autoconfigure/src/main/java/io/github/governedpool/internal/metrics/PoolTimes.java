@@ -30,9 +30,7 @@ final class PoolTimes {
 		Set<KindStats> remaining = Set.copyOf(current);
 		for (KindStats kind : kinds) {
 			if (!remaining.contains(kind)) {
-				for (int bucket = 0; bucket < retired.length; bucket++) {
-					retired[bucket] += times.apply(kind).countUpTo(bucket);
-				}
+				times.apply(kind).addCountsUpTo(retired);
 			}
 		}
 		kinds = remaining;
