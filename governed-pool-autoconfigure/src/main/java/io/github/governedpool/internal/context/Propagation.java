@@ -103,7 +103,7 @@ public final class Propagation {
 	/** The registry is live: libraries add accessors to it at any time. */
 	private Plan current() {
 		Plan known = plan;
-		if (!isUnchanged(known)) {
+		if (!isUnchanged(known.registered())) {
 			known = plan();
 			plan = known;
 		}
@@ -114,10 +114,10 @@ public final class Propagation {
 	 * Registering always appends, so the size and the last accessor show any change, and
 	 * no iterator is needed.
 	 */
-	private boolean isUnchanged(Plan known) {
-		int size = known.registered().length;
+	private boolean isUnchanged(List<ThreadLocalAccessor<?>> seen) {
+		int last = seen.size() - 1;
 		try {
-			return registered.size() == size && (size == 0 || registered.get(size - 1) == known.registered()[size - 1]);
+			return registered.size() == seen.size() && (last < 0 || registered.get(last) == seen.get(last));
 		}
 		catch (IndexOutOfBoundsException justRemoved) {
 			return false;
@@ -132,11 +132,11 @@ public final class Propagation {
 		List<Carrier> all = new ArrayList<>(List.of(mdc));
 		accessors.values().forEach((accessor) -> all.add(new AccessorCarrier(accessor)));
 		all.addAll(carriers);
-		return new Plan(seen.toArray(), List.copyOf(accessors.values()), new TaskContext(all));
+		return new Plan(seen, List.copyOf(accessors.values()), new TaskContext(all));
 	}
 
-	@SuppressWarnings("ArrayRecordComponent")
-	private record Plan(Object[] registered, List<ThreadLocalAccessor<?>> accessors, TaskContext empty) {
+	private record Plan(List<ThreadLocalAccessor<?>> registered, List<ThreadLocalAccessor<?>> accessors,
+			TaskContext empty) {
 	}
 
 }
