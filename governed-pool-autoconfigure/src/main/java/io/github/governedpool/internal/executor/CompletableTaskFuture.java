@@ -22,7 +22,10 @@ final class CompletableTaskFuture<T extends @Nullable Object> extends WatchedFut
 
 	private final Pool pool;
 
-	/** A thread that still sees it when it has ended asks the pool in vain. */
+	/**
+	 * Cleared only once this is done, or a cancel could overrule how the task was
+	 * counted. A thread that still sees it when it has ended asks the pool in vain.
+	 */
 	private @Nullable Task task;
 
 	CompletableTaskFuture(Pool pool) {
@@ -36,8 +39,8 @@ final class CompletableTaskFuture<T extends @Nullable Object> extends WatchedFut
 
 	@Override
 	public void succeed(@Nullable T value) {
-		task = null;
 		super.complete(value);
+		task = null;
 	}
 
 	/**
@@ -55,14 +58,14 @@ final class CompletableTaskFuture<T extends @Nullable Object> extends WatchedFut
 
 	@Override
 	public void fail(Throwable cause) {
-		task = null;
 		super.completeExceptionally(cause);
+		task = null;
 	}
 
 	@Override
 	public void markCancelled() {
-		task = null;
 		super.cancel(false);
+		task = null;
 	}
 
 	@Override
