@@ -5,7 +5,7 @@ package io.github.governedpool.internal.pacing;
  * them faster than several would, and how its workers should wait if so. Its owner's lock
  * guards it.
  */
-public final class RecentRuns {
+final class RecentRuns {
 
 	/** About what it costs to move a pool's state from one core to another. */
 	private static final long BRIEF_NANOS = 1_000;
@@ -28,23 +28,23 @@ public final class RecentRuns {
 
 	private long standByNanos = FIRST_STAND_BY_NANOS;
 
-	public void ended(long runNanos) {
+	void ended(long runNanos) {
 		ended++;
 		savedNanos = Math.max(0, Math.min(savedNanos + BRIEF_NANOS - runNanos, 2 * ENOUGH_NANOS));
 	}
 
-	public boolean areBrief() {
+	boolean areBrief() {
 		return savedNanos >= ENOUGH_NANOS;
 	}
 
 	/** Returns how long a second worker may leave the tasks to the first. */
-	public long beginStandBy() {
+	long beginStandBy() {
 		endedBeforeStandBy = ended;
 		return standByNanos;
 	}
 
 	/** If no task has ended meanwhile, the first worker has met a long one. */
-	public void endStandBy() {
+	void endStandBy() {
 		if (ended == endedBeforeStandBy) {
 			savedNanos = 0;
 		}
@@ -52,14 +52,14 @@ public final class RecentRuns {
 	}
 
 	/**
-	 * Told that the worker has run out of tasks. Returns how long it should sleep before
-	 * it looks again, or zero if it should wait to be woken.
+	 * Told that the worker has run out of tasks. Returns whether it should sleep for a
+	 * moment and look again, and not wait to be woken.
 	 */
-	public long pollingNanos(long now) {
-		return (areBrief() && polling.shouldSleep(now, ended)) ? Polling.SLEEP_NANOS : 0;
+	boolean shouldPoll(long now) {
+		return areBrief() && polling.shouldSleep(now, ended);
 	}
 
-	public boolean isPolling() {
+	boolean isPolling() {
 		return areBrief() && polling.isOn();
 	}
 

@@ -1,13 +1,14 @@
 package io.github.governedpool.internal.pacing;
 
-import java.util.concurrent.locks.LockSupport;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.locks.ReentrantLock;
 
 import org.jspecify.annotations.Nullable;
 
 /**
- * A lock that unparks threads for its holder once it is released, so that they do not
- * wake only to find it held.
+ * A lock that starts and unparks threads for its holder once it is released. Both are
+ * slow, and the threads would wake only to find it held.
  */
 public final class WakingLock extends ReentrantLock {
 
@@ -15,8 +16,8 @@ public final class WakingLock extends ReentrantLock {
 
 	private static final long BACK_OFF_NANOS = 10_000;
 
-	/** Guarded by this lock. */
-	private transient @Nullable Thread toUnpark;
+	/** Guarded by this lock, and null if there are none. */
+	private transient @Nullable List<Runnable> wakeUps;
 
 	/**
 	 * Whoever releases the lock pays to wake a thread that sleeps on it, and that may be
@@ -35,27 +36,38 @@ public final class WakingLock extends ReentrantLock {
 		lock();
 	}
 
-	/** For the holder. Only the latest thread is put off; any before it are woken now. */
-	public void unparkOnRelease(@Nullable Thread thread) {
-		LockSupport.unpark(toUnpark);
-		toUnpark = thread;
+	/** For the holder. The wake-up must not throw. */
+	public void wakeOnRelease(Runnable wakeUp) {
+		if (wakeUps == null) {
+			wakeUps = new ArrayList<>();
+		}
+		wakeUps.add(wakeUp);
 	}
 
 	/** For a holder that is about to wait on a condition, which skips {@link #unlock}. */
-	public void unparkNow() {
-		unparkOnRelease(null);
+	public void wakeNow() {
+		run(takeWakeUps());
 	}
 
 	@Override
 	public void unlock() {
-		Thread thread = toUnpark;
-		if (thread == null) {
-			super.unlock();
-			return;
-		}
-		toUnpark = null;
+		List<Runnable> due = takeWakeUps();
 		super.unlock();
-		LockSupport.unpark(thread);
+		run(due);
+	}
+
+	private @Nullable List<Runnable> takeWakeUps() {
+		List<Runnable> due = wakeUps;
+		if (due != null) {
+			wakeUps = null;
+		}
+		return due;
+	}
+
+	private static void run(@Nullable List<Runnable> due) {
+		if (due != null) {
+			due.forEach(Runnable::run);
+		}
 	}
 
 }

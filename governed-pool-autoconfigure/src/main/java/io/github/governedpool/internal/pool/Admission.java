@@ -129,7 +129,7 @@ final class Admission {
 		// The attempt may have given slots to older tasks, whose workers must be woken
 		// first.
 		advance();
-		lock.unparkNow();
+		lock.wakeNow();
 		try {
 			long tasksRun;
 			do {

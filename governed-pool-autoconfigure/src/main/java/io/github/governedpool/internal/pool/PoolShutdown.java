@@ -72,7 +72,7 @@ public final class PoolShutdown {
 			pool.closeInbox();
 			pool.admission.setClosed(closed);
 			pool.pastDeadline &= closed;
-			pool.workers.wakeAll();
+			pool.pacer.wakeAll();
 			pool.advance();
 		}
 		finally {

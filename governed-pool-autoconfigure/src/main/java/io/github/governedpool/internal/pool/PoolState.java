@@ -10,8 +10,10 @@ import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.github.governedpool.RejectionReason;
 import io.github.governedpool.internal.config.KindSettings;
 import io.github.governedpool.internal.config.PoolSettings;
+import io.github.governedpool.internal.pacing.Pacer;
 import io.github.governedpool.internal.pacing.Spinner;
 import io.github.governedpool.internal.pacing.WakingLock;
+import io.github.governedpool.internal.pacing.WorkerClock;
 import io.github.governedpool.internal.stats.KindLedger;
 import io.github.governedpool.internal.stats.Outcome;
 import io.github.governedpool.internal.stats.RejectionCounts;
@@ -24,11 +26,12 @@ import static java.util.Objects.requireNonNullElse;
  * on it for submitters, {@link WorkerLoop} for the pool's threads, and {@link Sweeper}
  * for the watchdog.
  * <p>
- * The one lock guards the {@link Admission}, the {@link Dispatcher} and the
- * {@link WorkerSet}, and through them every task's state and every count. None of those
- * is thread-safe, and they can be reached only from the fields here, which the compiler
- * checks. Submitting takes the lock at most once, and a worker takes it once to end one
- * task and start the next. So each decision is atomic, and a snapshot is exact.
+ * The one lock guards the {@link Admission}, the {@link Dispatcher}, the
+ * {@link WorkerSet} and the {@link Pacer}, and through them every task's state and every
+ * count. None of those is thread-safe, and they can be reached only from the fields here,
+ * which the compiler checks. Submitting takes the lock at most once, and a worker takes
+ * it once to end one task and start the next. So each decision is atomic, and a snapshot
+ * is exact.
  * <ul>
  * <li>Whoever changes anything calls {@link #advance()} before releasing the lock, so
  * nothing waits for something that is free. A busy worker may leave that to one that
@@ -53,6 +56,9 @@ final class PoolState {
 
 	@GuardedBy("lock")
 	final WorkerSet workers;
+
+	@GuardedBy("lock")
+	final Pacer pacer;
 
 	@GuardedBy("lock")
 	final Dispatcher dispatcher;
@@ -90,9 +96,6 @@ final class PoolState {
 
 	final Inbox inbox = new Inbox();
 
-	/** How an idle worker waits for a task before it parks. */
-	final Spinner forTasks = new Spinner();
-
 	/** How a caller waits for a task's result before it parks. */
 	final Spinner forResults = new Spinner();
 
@@ -125,6 +128,7 @@ final class PoolState {
 	@GuardedBy("lock")
 	private boolean noKindIsRefused;
 
+	@SuppressWarnings("GuardedBy")
 	PoolState(PoolSettings settings, PoolServices services, BiConsumer<PoolState, Worker> workerLoop) {
 		this.settings = settings;
 		this.services = services;
@@ -133,11 +137,17 @@ final class PoolState {
 		this.kinds = new KindTable(services.onNewFigures(),
 				(kind) -> !this.settings.kind(kind).equals(KindSettings.NONE));
 		this.runner = new TaskRunner(settings.name(), services);
+		this.pacer = new Pacer(lock, this::advance, inbox::hasTasks);
 		this.workers = new WorkerSet(() -> new Worker(requireNonNullElse(givenThreads, threads),
-				(worker) -> workerLoop.accept(this, worker)), lock);
+				(worker) -> workerLoop.accept(this, worker)), lock, pacer, this::advance);
 		this.dispatcher = new Dispatcher(settings, workers);
 		this.admission = new Admission(lock, dispatcher, rejections);
 		reviewKinds();
+	}
+
+	@SuppressWarnings("GuardedBy")
+	WorkerClock newWorkerClock() {
+		return new WorkerClock(services.ticker(), pacer);
 	}
 
 	long now() {
@@ -155,7 +165,7 @@ final class PoolState {
 		dispatcher.configure(changed);
 		reviewKinds();
 		admission.dismissClosedLines();
-		workers.wakeAll();
+		pacer.wakeAll();
 	}
 
 	/** Takes the lock, and admits what is in the inbox. */
@@ -209,8 +219,8 @@ final class PoolState {
 		boolean sureOfAPlace = noKindIsRefused && !admission.isClosed() && inboxSize() > 0
 				&& dispatcher.queued() <= 2 * inboxSize();
 		boolean needsNoNewThread = workers.size() >= settings.maxSize()
-				|| (workers.hasSpare() && settings.threads() != PoolSettings.Threads.FRESH);
-		return sureOfAPlace && needsNoNewThread && (dispatcher.queued() == 0 || !workers.needsWaking());
+				|| (pacer.hasSpare() && settings.threads() != PoolSettings.Threads.FRESH);
+		return sureOfAPlace && needsNoNewThread && (dispatcher.queued() == 0 || !pacer.needsWaking());
 	}
 
 	private int inboxSize() {
@@ -234,8 +244,8 @@ final class PoolState {
 	void advance() {
 		admission.advance();
 		if (mayUseInbox()) {
-			if (!inbox.open(inboxSize(), workers.nextToWake())) {
-				workers.wakeOne();
+			if (!inbox.open(inboxSize(), pacer.nextToWake())) {
+				pacer.wakeOne();
 			}
 		}
 		else if (closeInbox()) {
@@ -256,7 +266,7 @@ final class PoolState {
 	 */
 	@GuardedBy("lock")
 	void advanceIfUrgent() {
-		if (!workers.hasStandby() || !inbox.isOpen() || admission.hasWaiters()) {
+		if (!pacer.hasStandby() || !inbox.isOpen() || admission.hasWaiters()) {
 			advance();
 		}
 	}

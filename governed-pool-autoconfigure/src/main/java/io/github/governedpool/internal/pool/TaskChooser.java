@@ -28,7 +28,7 @@ final class TaskChooser {
 	 */
 	@Nullable Task choose(boolean onlyIfShortOfThreads) {
 		Task oldest = queue.oldestIfNoneSorted();
-		if (oldest != null && (queue.hasOneKind() || limiter.hasFirstTurn(oldest.kind.load))
+		if (oldest != null && (queue.hasOnly(oldest.kind) || limiter.hasFirstTurn(oldest.kind.load))
 				&& mayStart(oldest, onlyIfShortOfThreads)) {
 			return oldest;
 		}

@@ -43,9 +43,9 @@ final class TaskQueue {
 		return waitingKinds > 0;
 	}
 
-	/** Whether all the tasks that could start are of one kind. */
-	boolean hasOneKind() {
-		return waitingKinds == 1;
+	/** Whether some tasks could start, and all of them are of this kind. */
+	boolean hasOnly(Kind kind) {
+		return waitingKinds == 1 && kind.queue.startable > 0;
 	}
 
 	/** Returns the oldest task that could start, unless some have been sorted. */

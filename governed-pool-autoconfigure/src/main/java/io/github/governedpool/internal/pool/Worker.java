@@ -8,16 +8,17 @@ import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
+import io.github.governedpool.internal.pacing.PacedWorker;
 import org.jspecify.annotations.Nullable;
 
 /** What a pool knows about one of its threads. */
-final class Worker {
+final class Worker extends PacedWorker {
 
 	/** What a thread parks on while it waits for other tasks' results. */
 	private static final Pattern AWAITING_RESULTS = Pattern
 		.compile("java\\.util\\.concurrent\\.(CompletableFuture|FutureTask|CountDownLatch).*");
 
-	final Thread thread;
+	private final Thread thread;
 
 	/** Tasks that the current one has submitted to this pool, and which had to queue. */
 	private final List<Task> children = new ArrayList<>();
@@ -25,14 +26,18 @@ final class Worker {
 	/** The task being run, or whose future's callbacks are. */
 	@Nullable Task task;
 
-	/** Whether it was started or woken, and has not yet looked for a task. */
-	boolean waking;
-
-	/** Ends its wait while it spins for a task. */
-	volatile boolean wanted;
-
 	Worker(ThreadFactory threads, Consumer<Worker> loop) {
 		this.thread = threads.newThread(() -> loop.accept(this));
+	}
+
+	@Override
+	public Thread thread() {
+		return thread;
+	}
+
+	@Override
+	protected boolean isBusy() {
+		return task != null;
 	}
 
 	/** Returns the task whose body is running. */

@@ -1,12 +1,12 @@
 package io.github.governedpool.internal.pool;
 
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.github.governedpool.internal.config.PoolSettings;
 import io.github.governedpool.internal.context.WorkerContext;
+import io.github.governedpool.internal.pacing.WorkerClock;
 import org.jspecify.annotations.Nullable;
 
 import static java.util.Objects.requireNonNull;
@@ -22,16 +22,13 @@ final class WorkerLoop {
 	 */
 	private static final long SHORT_TASK_NANOS = 50_000;
 
-	/** Callbacks that take this long have probably unparked a thread. */
-	private static final long WAKING_NANOS = 1_000;
-
 	private final PoolState pool;
 
 	private final Worker worker;
 
 	private final Consumer<Task> completeFuture = this::completeFuture;
 
-	private final Runnable advance;
+	private final WorkerClock clock;
 
 	/** A task that has been counted, and whose future has yet to be completed. */
 	private @Nullable Task ended;
@@ -39,22 +36,16 @@ final class WorkerLoop {
 	/** When the callbacks of its latest future began. */
 	private long callbacksAt;
 
-	private int tasksSinceIdle;
-
-	/** At most once after each task. */
-	private boolean maySpin;
-
 	private final WorkerContext context = new WorkerContext();
 
 	/** Lent to one task after another, which saves each an allocation. */
 	private Task.Details details;
 
-	@SuppressWarnings("GuardedBy")
 	private WorkerLoop(PoolState pool, Worker worker) {
 		this.pool = pool;
 		this.worker = worker;
-		this.advance = pool::advance;
-		this.details = Task.Details.forLending(worker.thread);
+		this.clock = pool.newWorkerClock();
+		this.details = Task.Details.forLending(worker.thread());
 	}
 
 	static void run(PoolState pool, Worker worker) {
@@ -81,7 +72,7 @@ final class WorkerLoop {
 		catch (Throwable ex) {
 			// Only the likes of an OutOfMemoryError get here. The slot must still come
 			// back.
-			worker.thread.getUncaughtExceptionHandler().uncaughtException(worker.thread, ex);
+			worker.thread().getUncaughtExceptionHandler().uncaughtException(worker.thread(), ex);
 		}
 		finally {
 			task.context.clearThread();
@@ -96,7 +87,7 @@ final class WorkerLoop {
 		if (!task.completion.hasCallbacks()) {
 			return;
 		}
-		callbacksAt = pool.now();
+		callbacksAt = clock.afterTask();
 		pool.lock.lockWithoutQueueing();
 		try {
 			Thread.interrupted();
@@ -115,10 +106,10 @@ final class WorkerLoop {
 	 * exit.
 	 */
 	private boolean nextTask() {
-		long now = pool.now();
+		long now = clock.afterTask();
 		pool.lock.lockWithoutQueueing();
 		try {
-			pool.workers.awake(worker);
+			pool.pacer.awake(worker);
 			boolean usedUp = endTask(now) && pool.settings.threads() != PoolSettings.Threads.POOLED;
 			if (usedUp || !awaitTask(now)) {
 				completeEndedWhileIdle();
@@ -170,19 +161,19 @@ final class WorkerLoop {
 		if (task == null) {
 			return false;
 		}
-		tasksSinceIdle++;
+		long busyUntil = now;
 		if (task.state == Task.State.RUNNING) {
-			maySpin = true;
 			end(task, now);
 			ended = task.completion.isPending() ? task : null;
 		}
 		else {
-			// Whoever joined a batch has just been woken, and can use this core.
-			maySpin = tasksSinceIdle == 1 || now - callbacksAt < WAKING_NANOS;
 			pool.dispatcher.addInCallbacks(task, -1);
+			// Callbacks that kept no task waiting, as when they wake whoever joined a
+			// batch, are no reason for a second worker.
+			busyUntil = (pool.dispatcher.queued() > 0) ? now : callbacksAt;
 		}
 		worker.clearTask();
-		pool.workers.ran(now - task.since);
+		pool.pacer.ran(worker, busyUntil - task.since);
 		if (now - task.since > SHORT_TASK_NANOS) {
 			pool.emptyInbox();
 		}
@@ -202,12 +193,12 @@ final class WorkerLoop {
 
 	@GuardedBy("pool.lock")
 	private boolean awaitTask(long idleSince) {
-		for (long now = idleSince; !pool.dispatcher.hasSurplusWorker(); now = pool.now()) {
+		for (long now = idleSince; !pool.dispatcher.hasSurplusWorker(); now = clock.read()) {
 			Thread.interrupted();
 			if (pool.hasPriorities) {
 				pool.emptyInbox();
 			}
-			boolean givesWay = pool.workers.shouldGiveWay(worker);
+			boolean givesWay = pool.pacer.shouldGiveWay(worker);
 			if (!givesWay && findTask(now)) {
 				return true;
 			}
@@ -219,32 +210,13 @@ final class WorkerLoop {
 				completeEndedWhileIdle();
 			}
 			else if (givesWay) {
-				pool.workers.standBy(worker, left, advance);
+				pool.pacer.standBy(worker, left);
 			}
 			else {
-				idle(now, left);
+				pool.pacer.idle(worker, now, left);
 			}
 		}
 		return false;
-	}
-
-	/** Spins, sleeps or parks, whichever has paid lately. Gives up the lock meanwhile. */
-	@GuardedBy("pool.lock")
-	private void idle(long now, long nanosLeft) {
-		tasksSinceIdle = 0;
-		if (maySpin && pool.workers.maySpin() && pool.forTasks.isWorthTrying()) {
-			maySpin = false;
-			pool.workers.watch(worker, advance,
-					() -> pool.forTasks.spinUntil(() -> worker.wanted || pool.inbox.hasTasks()));
-			return;
-		}
-		long sleep = pool.workers.pollingNanos(worker, now);
-		if (sleep > 0) {
-			pool.workers.watch(worker, advance, () -> LockSupport.parkNanos(this, sleep));
-		}
-		else {
-			pool.workers.park(worker, nanosLeft, advance);
-		}
 	}
 
 	@GuardedBy("pool.lock")
@@ -264,10 +236,12 @@ final class WorkerLoop {
 			return false;
 		}
 		worker.task = task;
-		pool.workers.took(worker);
+		pool.pacer.took(worker);
+		// A timeout needs each task's own start.
+		clock.tookTask(pool.dispatcher.queue().hasOnly(task.kind) && !pool.settings.hasTimeouts());
 		task.start(details);
 		if (pool.pastDeadline) {
-			worker.thread.interrupt();
+			worker.thread().interrupt();
 		}
 		return true;
 	}

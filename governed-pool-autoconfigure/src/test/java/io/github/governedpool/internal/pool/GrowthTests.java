@@ -222,6 +222,60 @@ class GrowthTests {
 	}
 
 	@Test
+	void aThreadThatIsSlowToStartHoldsUpNobodyElse() {
+		GovernedExecutor pool = pools.create(2, 2, 10);
+		Gate starting = new Gate();
+		pool.execute(gate);
+		gate.awaitEntered(1);
+		beforeEachStart(pool, starting);
+		CompletableFuture<Integer> second = CompletableFuture
+			.supplyAsync(() -> pool.submitCompletable(() -> 2), (submission) -> new Thread(submission).start())
+			.thenCompose((result) -> result);
+		starting.awaitEntered(1);
+		try {
+			assertThat(CompletableFuture.supplyAsync(() -> {
+				CompletableFuture<Integer> third = pool.submitCompletable(() -> 3);
+				gate.open();
+				return third.join();
+			})).succeedsWithin(Duration.ofSeconds(30));
+		}
+		finally {
+			starting.open();
+		}
+		assertThat(second.join()).isEqualTo(2);
+	}
+
+	@Test
+	void theTaskOfAThreadThatFailsToStartWaitsForAnother() {
+		GovernedExecutor pool = pools.create(3, 3, 10);
+		pool.execute(gate);
+		gate.awaitEntered(1);
+		beforeEachStart(pool, () -> {
+			throw new OutOfMemoryError("unable to create native thread");
+		});
+		List<CompletableFuture<Integer>> results = Stream.of(1, 2).map((i) -> pool.submitCompletable(() -> i)).toList();
+		assertThat(pool.getPoolSize()).isOne();
+		gate.open();
+		assertThat(results).extracting(CompletableFuture::join).containsExactly(1, 2);
+
+		pools.of(pool).makeThreadsWith(Thread::new);
+		Gate all = new Gate();
+		IntStream.range(0, 3).forEach((i) -> pool.execute(all));
+		all.awaitEntered(3);
+		all.open();
+	}
+
+	private void beforeEachStart(GovernedExecutor pool, Runnable action) {
+		pools.of(pool).makeThreadsWith((work) -> new Thread(work) {
+			@Override
+			public void start() {
+				action.run();
+				super.start();
+			}
+		});
+	}
+
+	@Test
 	void threadsAreNamedAndInheritNothingFromTheSubmitter() throws Exception {
 		GovernedExecutor pool = pools.create(1, 1, 1, (settings) -> settings.threadNamePrefix("100%-"));
 		InheritableThreadLocal<String> secret = new InheritableThreadLocal<>();

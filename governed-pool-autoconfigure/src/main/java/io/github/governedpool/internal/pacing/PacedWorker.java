@@ -1,0 +1,20 @@
+package io.github.governedpool.internal.pacing;
+
+/** A worker, as far as its {@link Pacer} is concerned. */
+public abstract class PacedWorker {
+
+	/** Whether it was started or woken, and has not yet looked for a task. */
+	boolean waking;
+
+	/** Whether it has run a task since it last spun. */
+	boolean maySpin;
+
+	/** Ends its wait while it spins for a task. */
+	volatile boolean wanted;
+
+	protected abstract Thread thread();
+
+	/** Whether it is running a task, or the callbacks that follow one. */
+	protected abstract boolean isBusy();
+
+}
