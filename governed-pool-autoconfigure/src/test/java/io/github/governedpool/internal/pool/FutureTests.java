@@ -3,6 +3,7 @@ package io.github.governedpool.internal.pool;
 import java.io.IOException;
 import java.lang.ref.WeakReference;
 import java.time.Duration;
+import java.util.SplittableRandom;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
@@ -11,6 +12,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
@@ -23,6 +25,8 @@ import org.junit.jupiter.api.RepeatedTest;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.slf4j.MDC;
 
 import org.springframework.boot.test.system.CapturedOutput;
@@ -43,6 +47,30 @@ class FutureTests {
 	final TestPools pools = new TestPools();
 
 	private final Gate gate = pools.gate;
+
+	/** Each cancel comes after the body has begun, at a random moment around its end. */
+	@ParameterizedTest
+	@ValueSource(booleans = { true, false })
+	void aCancelThatComesAsTheTaskEndsAgreesWithTheLedger(boolean completable) {
+		GovernedExecutor pool = pools.create(1, 1, 10);
+		SplittableRandom random = new SplittableRandom(1);
+		int cancelled = 0;
+		for (int round = 0; round < 20_000; round++) {
+			AtomicBoolean begun = new AtomicBoolean();
+			Runnable body = () -> begun.set(true);
+			Future<?> future = completable ? pool.submitCompletable(body) : pool.submit(body);
+			for (int spins = 0; !begun.get(); spins++) {
+				if (spins > 10_000) {
+					Thread.yield();
+				}
+			}
+			for (int spins = random.nextInt(1 << random.nextInt(10)); spins > 0; spins--) {
+				Thread.onSpinWait();
+			}
+			cancelled += future.cancel(false) ? 1 : 0;
+		}
+		assertThat(pools.atRest(pool).cancelled()).isEqualTo(cancelled);
+	}
 
 	@Test
 	void anExceptionThatNobodyReadsIsLoggedOnceAndCounted(CapturedOutput log) {
