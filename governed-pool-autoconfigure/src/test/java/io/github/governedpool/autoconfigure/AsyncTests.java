@@ -6,11 +6,14 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.function.Supplier;
 
 import io.github.governedpool.Gate;
 import io.github.governedpool.PoolSnapshot;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.slf4j.LoggerFactory;
 
 import org.springframework.aop.Advisor;
@@ -109,6 +112,19 @@ class AsyncTests {
 		});
 	}
 
+	/** The interface's method returns an {@code Object}, and has no {@code @Async}. */
+	@ParameterizedTest
+	@ValueSource(booleans = { true, false })
+	void aMethodOfAGenericInterfaceKeepsItsPoolAndItsFailure(boolean subclassProxy) {
+		runner.withPropertyValues("spring.aop.proxy-target-class=" + subclassProxy)
+			.withBean("quotes", Quotes.class)
+			.run((context) -> {
+				Supplier<?> quotes = context.getBean("quotes", Supplier.class);
+				assertThatThrownBy(((CompletableFuture<?>) quotes.get())::join).hasRootCauseMessage("no quote");
+				assertThat(Apps.snapshot(context, "mail").tasks().failed()).isOne();
+			});
+	}
+
 	@Test
 	void asyncCanBeLeftOff() {
 		runner.withPropertyValues("governed.async.enabled=OFF")
@@ -184,6 +200,16 @@ class AsyncTests {
 		@Override
 		public int compareTo(Mailer other) {
 			return 0;
+		}
+
+	}
+
+	static class Quotes implements Supplier<CompletableFuture<String>> {
+
+		@Override
+		@Async("mail")
+		public CompletableFuture<String> get() {
+			throw new IllegalStateException("no quote");
 		}
 
 	}

@@ -6,13 +6,16 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Future;
 import java.util.function.BooleanSupplier;
-import java.util.function.Function;
 
 import io.github.governedpool.internal.kind.NamedCall;
 import io.github.governedpool.internal.stats.ReportedFailure;
 import org.aopalliance.intercept.MethodInterceptor;
 import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
+
+import org.springframework.aop.support.AopUtils;
+import org.springframework.core.BridgeMethodResolver;
+import org.springframework.scheduling.annotation.AnnotationAsyncExecutionInterceptor;
 
 /**
  * Stands around Spring's own {@code @Async} interceptor, which still chooses the executor
@@ -23,11 +26,11 @@ final class LabellingInterceptor implements MethodInterceptor {
 
 	private final MethodInterceptor springs;
 
-	private final Function<Method, String> naming;
+	private final Class<?> beanClass;
 
 	private final BooleanSupplier hasHandler;
 
-	private final Map<Method, String> kinds = new ConcurrentHashMap<>();
+	private final Map<Method, Label> labels = new ConcurrentHashMap<>();
 
 	/**
 	 * Makes the interceptor of one bean.
@@ -36,38 +39,63 @@ final class LabellingInterceptor implements MethodInterceptor {
 	 */
 	LabellingInterceptor(MethodInterceptor springs, Class<?> beanClass, BooleanSupplier hasHandler) {
 		this.springs = springs;
-		this.naming = (method) -> AsyncMethod.declaredKind(beanClass, method)
-			.orElse(AsyncMethod.nameOf(beanClass, method));
+		this.beanClass = beanClass;
 		this.hasHandler = hasHandler;
 	}
 
 	@Override
 	public @Nullable Object invoke(MethodInvocation invocation) throws Throwable {
-		return springs.invoke(new Call(invocation));
+		Object target = invocation.getThis();
+		Class<?> targetClass = (target != null) ? AopUtils.getTargetClass(target) : null;
+		Method method = invocation.getMethod();
+		Label label = labels.get(method);
+		if (label == null || label.targetClass() != targetClass) {
+			label = new Label(AsyncMethod.declaredKind(beanClass, method).orElse(AsyncMethod.nameOf(beanClass, method)),
+					targetClass, BridgeMethodResolver.getMostSpecificMethod(method, targetClass));
+			labels.put(method, label);
+		}
+		return springs.invoke(new Call(invocation, label));
+	}
+
+	/**
+	 * Spring's interceptor wants the target only to search its class for the method, on
+	 * every call. It is given the method and no target, unless it has been subclassed.
+	 */
+	private boolean hidesTarget() {
+		return springs.getClass() == AnnotationAsyncExecutionInterceptor.class;
+	}
+
+	/**
+	 * What is the same for every call of a method.
+	 *
+	 * @param onTarget the method as the target's class has it
+	 */
+	private record Label(String kind, @Nullable Class<?> targetClass, Method onTarget) {
 	}
 
 	private final class Call implements MethodInvocation, NamedCall {
 
 		private final MethodInvocation invocation;
 
+		private final Label label;
+
 		private @Nullable Throwable failure;
 
 		private boolean onPool;
 
-		Call(MethodInvocation invocation) {
+		Call(MethodInvocation invocation, Label label) {
 			this.invocation = invocation;
+			this.label = label;
 		}
 
 		@Override
 		public String kind() {
-			String known = kinds.get(getMethod());
-			return (known != null) ? known : kinds.computeIfAbsent(getMethod(), naming);
+			return label.kind();
 		}
 
 		@Override
 		public boolean mayCatchFailure() {
-			Class<?> result = getMethod().getReturnType();
-			return result == void.class || !Future.class.isAssignableFrom(result);
+			return !Future.class.isAssignableFrom(label.onTarget().getReturnType());
 		}
 
 		@Override
@@ -102,7 +130,7 @@ final class LabellingInterceptor implements MethodInterceptor {
 
 		@Override
 		public Method getMethod() {
-			return invocation.getMethod();
+			return hidesTarget() ? label.onTarget() : invocation.getMethod();
 		}
 
 		@Override
@@ -112,7 +140,7 @@ final class LabellingInterceptor implements MethodInterceptor {
 
 		@Override
 		public @Nullable Object getThis() {
-			return invocation.getThis();
+			return hidesTarget() ? null : invocation.getThis();
 		}
 
 		@Override

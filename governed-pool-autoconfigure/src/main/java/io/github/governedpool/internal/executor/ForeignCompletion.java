@@ -62,6 +62,21 @@ final class ForeignCompletion implements Completion.ForeignFuture {
 		}
 	}
 
+	private ForeignCompletion(Pool pool, Object shell, NamedCall call) {
+		this.pool = pool;
+		this.futures = List.of();
+		this.sources = List.of();
+		this.call = call;
+		this.code = shell;
+		this.mayBeDropped = true;
+		this.fallbackHasResult = false;
+	}
+
+	/** For a task that holds only a call. Returns null if that hides no failure. */
+	static @Nullable ForeignCompletion of(Pool pool, Object shell, NamedCall call) {
+		return call.mayCatchFailure() ? new ForeignCompletion(pool, shell, call) : null;
+	}
+
 	/** Returns null if nothing was found. */
 	static @Nullable ForeignCompletion of(Pool pool, TaskInspector contents, boolean hasOwnFuture) {
 		NamedCall call = contents.call();

@@ -8,6 +8,7 @@ import io.github.governedpool.GovernedTask;
 import io.github.governedpool.ReplayableTask;
 import io.github.governedpool.internal.context.TaskContext;
 import io.github.governedpool.internal.kind.KindNames;
+import io.github.governedpool.internal.kind.NamedCall;
 import io.github.governedpool.internal.kind.TaskInspector;
 import io.github.governedpool.internal.pool.Completion;
 import io.github.governedpool.internal.pool.Kind;
@@ -106,6 +107,11 @@ public final class TaskSubmitter {
 
 	private void submit(Object work, FutureCompletion<?> completion) {
 		Kind kind = kinds.ofPlain(requireNonNull(work, "The task must not be null"));
+		NamedCall call = (kind == null) ? TaskInspector.onlyCallIn(work) : null;
+		if (call != null) {
+			kind = pool.kinds().named(call.kind());
+			completion.alsoTell(ForeignCompletion.of(pool, work, call), true);
+		}
 		Task task;
 		if (kind != null) {
 			task = new Task(work, kind, TaskOptions.NONE, captureContext(), completion);

@@ -58,6 +58,17 @@ public final class TaskInspector {
 	}
 
 	/**
+	 * Returns the call, if the task is a library's shell around one, as Spring makes for
+	 * {@code @Async}. An inspection would find nothing else in it.
+	 */
+	public static @Nullable NamedCall onlyCallIn(Object task) {
+		TaskShape shape = TaskShape.of(task.getClass());
+		boolean shell = shape.library() && shape.role() == TaskShape.Role.OTHER && !shape.hasWaiter()
+				&& shape.links().size() == 1;
+		return (shell && shape.links().get(0).get(task) instanceof NamedCall found) ? found : null;
+	}
+
+	/**
 	 * Whether every task of this one's class is the user's own code, with nothing in it
 	 * to find.
 	 */
