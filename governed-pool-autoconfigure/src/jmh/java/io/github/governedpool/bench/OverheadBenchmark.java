@@ -80,8 +80,9 @@ public final class OverheadBenchmark {
 				scores.get(5));
 	}
 
+	/** Beside ten pools' threads, the compiler needs about nine seconds. */
 	private static ChainedOptionsBuilder withKinds(Subject subject, int kinds) {
-		return options(subject, Load.EMPTY, "2:2").param("kinds", String.valueOf(kinds));
+		return options(subject, Load.EMPTY, "2:2").param("kinds", String.valueOf(kinds)).warmupIterations(12);
 	}
 
 	private static void idle() throws Exception {

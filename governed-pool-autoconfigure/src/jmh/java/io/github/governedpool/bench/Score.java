@@ -43,10 +43,11 @@ final class Score {
 	}
 
 	private void measure(ChainedOptionsBuilder configuration) throws RunnerException {
-		Options options = new OptionsBuilder().parent(configuration.build())
+		Options given = configuration.build();
+		Options options = new OptionsBuilder().parent(given)
 			.forks(1)
 			.jvmArgs("-Xms1g", "-Xmx1g")
-			.warmupIterations(WARM_UP_SECONDS)
+			.warmupIterations(given.getWarmupIterations().orElse(WARM_UP_SECONDS))
 			.warmupTime(TimeValue.seconds(1))
 			.measurementIterations(Integer.getInteger("seconds", 3))
 			.measurementTime(TimeValue.seconds(1))
