@@ -68,14 +68,11 @@ public final class ApplicationThreadLocals implements BeanPostProcessor, SmartIn
 	private final KeptResources kept;
 
 	/** Waits for the search, the first time that it is asked. */
-	private final Supplier<List<StaticHolder>> uninitialized;
+	private final Supplier<CopyOnWriteArrayList<StaticHolder>> uninitialized;
 
 	private final Map<Class<?>, List<Field>> instanceFields = new ConcurrentHashMap<>();
 
 	private final Set<Object> reported = ConcurrentHashMap.newKeySet();
-
-	/** False once {@link #uninitialized} is known to be empty. */
-	private volatile boolean anyUninitialized = true;
 
 	private volatile ThreadLocalSlot[] slots = {};
 
@@ -94,7 +91,7 @@ public final class ApplicationThreadLocals implements BeanPostProcessor, SmartIn
 		CompletableFuture<List<HolderScanner.Holder>> found = CompletableFuture
 			.supplyAsync(() -> HolderScanner.scan(packages, loader), searcher);
 		this.uninitialized = SingletonSupplier.of(() -> watch(found.join()));
-		MdcCarrier.stacks().ifPresent((stacks) -> add(ThreadLocalSlot.ofConstant("of the MDC's stacks", stacks)));
+		MdcCarrier.stacks().ifPresent((stacks) -> add(ThreadLocalSlot.of("of the MDC's stacks", stacks)));
 	}
 
 	@Override
@@ -147,7 +144,7 @@ public final class ApplicationThreadLocals implements BeanPostProcessor, SmartIn
 		}
 	}
 
-	private List<StaticHolder> watch(List<HolderScanner.Holder> found) {
+	private CopyOnWriteArrayList<StaticHolder> watch(List<HolderScanner.Holder> found) {
 		List<StaticHolder> holders = new ArrayList<>();
 		found.forEach((holder) -> load(holder.className(),
 				(field) -> holder.fields().contains(field.getName()) && !kept.keeps(field), holder.mayBeInheritable(),
@@ -174,17 +171,15 @@ public final class ApplicationThreadLocals implements BeanPostProcessor, SmartIn
 	}
 
 	private void addInitialized(boolean inheritableOnly) {
-		if (!anyUninitialized) {
+		CopyOnWriteArrayList<StaticHolder> holders = uninitialized.get();
+		if (holders.isEmpty()) {
 			return;
 		}
-		for (StaticHolder holder : uninitialized.get()) {
+		for (StaticHolder holder : holders) {
 			if ((holder.mayBeInheritable() || !inheritableOnly) && ClassInitialization.isDone(holder.type())) {
 				holder.fields().forEach(this::addStatic);
-				uninitialized.get().remove(holder);
+				holders.remove(holder);
 			}
-		}
-		if (uninitialized.get().isEmpty()) {
-			anyUninitialized = false;
 		}
 	}
 

@@ -23,39 +23,26 @@ final class ThreadLocalSlot {
 
 	private final WeakReference<Object> target;
 
-	/** The thread-local, if it lives as long as its class. This is quicker to read. */
-	private final @Nullable ThreadLocal<?> constant;
-
-	private ThreadLocalSlot(Object origin, @Nullable Field variable, @Nullable Object target,
-			@Nullable ThreadLocal<?> constant) {
+	private ThreadLocalSlot(Object origin, @Nullable Field variable, @Nullable Object target) {
 		this.origin = origin;
 		this.variable = variable;
 		this.target = new WeakReference<>(target);
-		this.constant = constant;
 	}
 
 	/** The owner of a static field is its class, which must be initialised. */
 	static ThreadLocalSlot of(Field field, Object owner) {
 		ReflectionUtils.makeAccessible(field);
 		if (!Modifier.isFinal(field.getModifiers())) {
-			return new ThreadLocalSlot(field, field, owner, null);
+			return new ThreadLocalSlot(field, field, owner);
 		}
-		ThreadLocal<?> local = (ThreadLocal<?>) ReflectionUtils.getField(field, owner);
-		return new ThreadLocalSlot(field, null, local, Modifier.isStatic(field.getModifiers()) ? local : null);
+		return new ThreadLocalSlot(field, null, ReflectionUtils.getField(field, owner));
 	}
 
 	static ThreadLocalSlot of(String name, ThreadLocal<?> local) {
-		return new ThreadLocalSlot(name, null, local, null);
-	}
-
-	static ThreadLocalSlot ofConstant(String name, ThreadLocal<?> local) {
-		return new ThreadLocalSlot(name, null, local, local);
+		return new ThreadLocalSlot(name, null, local);
 	}
 
 	@Nullable ThreadLocal<?> get() {
-		if (constant != null) {
-			return constant;
-		}
 		Object found = target.get();
 		return (ThreadLocal<?>) ((variable != null && found != null) ? ReflectionUtils.getField(variable, found)
 				: found);
