@@ -30,6 +30,12 @@ final class LabellingInterceptor implements MethodInterceptor {
 
 	private final BooleanSupplier hasHandler;
 
+	/**
+	 * Spring's interceptor wants the target only to search its class for the method, on
+	 * every call. It is given the method and no target, unless it has been subclassed.
+	 */
+	private final boolean hidesTarget;
+
 	private final Map<Method, Label> labels = new ConcurrentHashMap<>();
 
 	/**
@@ -41,6 +47,7 @@ final class LabellingInterceptor implements MethodInterceptor {
 		this.springs = springs;
 		this.beanClass = beanClass;
 		this.hasHandler = hasHandler;
+		this.hidesTarget = springs.getClass() == AnnotationAsyncExecutionInterceptor.class;
 	}
 
 	@Override
@@ -55,14 +62,6 @@ final class LabellingInterceptor implements MethodInterceptor {
 			labels.put(method, label);
 		}
 		return springs.invoke(new Call(invocation, label));
-	}
-
-	/**
-	 * Spring's interceptor wants the target only to search its class for the method, on
-	 * every call. It is given the method and no target, unless it has been subclassed.
-	 */
-	private boolean hidesTarget() {
-		return springs.getClass() == AnnotationAsyncExecutionInterceptor.class;
 	}
 
 	/**
@@ -130,7 +129,7 @@ final class LabellingInterceptor implements MethodInterceptor {
 
 		@Override
 		public Method getMethod() {
-			return hidesTarget() ? label.onTarget() : invocation.getMethod();
+			return hidesTarget ? label.onTarget() : invocation.getMethod();
 		}
 
 		@Override
@@ -140,12 +139,12 @@ final class LabellingInterceptor implements MethodInterceptor {
 
 		@Override
 		public @Nullable Object getThis() {
-			return hidesTarget() ? null : invocation.getThis();
+			return hidesTarget ? null : invocation.getThis();
 		}
 
 		@Override
 		public AccessibleObject getStaticPart() {
-			return invocation.getStaticPart();
+			return getMethod();
 		}
 
 	}

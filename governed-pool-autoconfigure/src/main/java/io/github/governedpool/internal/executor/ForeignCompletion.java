@@ -73,7 +73,7 @@ final class ForeignCompletion implements Completion.ForeignFuture {
 	}
 
 	/** For a task that holds only a call. Returns null if that hides no failure. */
-	static @Nullable ForeignCompletion of(Pool pool, Object shell, NamedCall call) {
+	static @Nullable ForeignCompletion ofCall(Pool pool, Object shell, NamedCall call) {
 		return call.mayCatchFailure() ? new ForeignCompletion(pool, shell, call) : null;
 	}
 

@@ -53,9 +53,13 @@ final class FutureCompletion<T extends @Nullable Object> implements Completion.O
 	}
 
 	/** Adds what was found inside the task. */
-	void alsoTell(@Nullable ForeignCompletion found, boolean droppable) {
+	void alsoTell(@Nullable ForeignCompletion found) {
 		inner = found;
-		mayBeDropped = droppable;
+	}
+
+	/** Notes that someone who cannot be told of a rejection may be waiting. */
+	void neverDrop() {
+		mayBeDropped = false;
 	}
 
 	void attach(Task task) {

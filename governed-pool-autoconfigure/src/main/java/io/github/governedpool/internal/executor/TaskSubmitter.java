@@ -106,28 +106,32 @@ public final class TaskSubmitter {
 	}
 
 	private void submit(Object work, FutureCompletion<?> completion) {
-		Kind kind = kinds.ofPlain(requireNonNull(work, "The task must not be null"));
-		NamedCall call = (kind == null) ? TaskInspector.onlyCallIn(work) : null;
-		if (call != null) {
-			kind = pool.kinds().named(call.kind());
-			completion.alsoTell(ForeignCompletion.of(pool, work, call), true);
-		}
-		Task task;
-		if (kind != null) {
-			task = new Task(work, kind, TaskOptions.NONE, captureContext(), completion);
-		}
-		else {
-			TaskInspector contents = TaskInspector.inspect(work);
-			checkArgument(!(contents.code() instanceof ReplayableTask.Call),
-					"Use execute() for %s: it may run in another process, so it can have no future", contents.code());
-			completion.alsoTell(ForeignCompletion.of(pool, contents, true), !contents.mayHideWaiter(true));
-			task = newTask(work, contents, null, completion);
-		}
+		Task task = newTask(requireNonNull(work, "The task must not be null"), completion);
 		completion.attach(task);
 		if (hasDecorators()) {
 			task.decorateCall(decorate(new FutureTask<>(() -> completion.valueAfter(task.call()))));
 		}
 		send(task);
+	}
+
+	private Task newTask(Object work, FutureCompletion<?> completion) {
+		Kind plain = kinds.ofPlain(work);
+		if (plain != null) {
+			return new Task(work, plain, TaskOptions.NONE, captureContext(), completion);
+		}
+		NamedCall call = TaskInspector.onlyCallIn(work);
+		if (call != null) {
+			completion.alsoTell(ForeignCompletion.ofCall(pool, work, call));
+			return new Task(work, pool.kinds().named(call.kind()), TaskOptions.NONE, captureContext(), completion);
+		}
+		TaskInspector contents = TaskInspector.inspect(work);
+		checkArgument(!(contents.code() instanceof ReplayableTask.Call),
+				"Use execute() for %s: it may run in another process, so it can have no future", contents.code());
+		completion.alsoTell(ForeignCompletion.of(pool, contents, true));
+		if (contents.mayHideWaiter(true)) {
+			completion.neverDrop();
+		}
+		return newTask(work, contents, null, completion);
 	}
 
 	private Task newTask(Object work, TaskInspector contents, @Nullable String givenKind, Completion completion) {
