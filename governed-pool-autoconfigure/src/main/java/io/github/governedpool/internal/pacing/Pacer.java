@@ -51,8 +51,8 @@ public final class Pacer {
 	/** The worker that spins or polls for a task. It counts as waking. */
 	private @Nullable PacedWorker watcher;
 
-	/** How often a worker has ended its standing by. It is read without the lock. */
-	private volatile int standBysEnded;
+	/** How often a worker has ended its standing by. It may wrap around. */
+	private int standBysEnded;
 
 	/**
 	 * Makes the pacer of one pool.
@@ -146,7 +146,6 @@ public final class Pacer {
 	}
 
 	/** Parks a worker that has given way, for at most this long. */
-	@SuppressWarnings("NonAtomicVolatileUpdate")
 	public void standBy(PacedWorker worker, long nanos) {
 		if (standby != null) {
 			park(worker, nanos);
@@ -192,19 +191,23 @@ public final class Pacer {
 		awake(worker);
 	}
 
-	/** Has a worker wait until it is woken or the time is up. May return early. */
+	/**
+	 * Has a worker wait until it is woken or the time is up. May return early, and does
+	 * so if it has others to wake: starting a thread can use up its own wake-up.
+	 */
 	@SuppressWarnings("LockNotBeforeTry")
 	private void park(PacedWorker worker, long nanos) {
 		idle.push(worker);
 		whenIdle.run();
 		if (!worker.waking) {
+			long limit = lock.hasWakeUps() ? 0 : nanos;
 			lock.unlock();
-			if (nanos == Long.MAX_VALUE) {
+			if (limit == Long.MAX_VALUE) {
 				// This spares the kernel a timer.
 				LockSupport.park(this);
 			}
 			else {
-				LockSupport.parkNanos(this, nanos);
+				LockSupport.parkNanos(this, limit);
 			}
 			lock.lock();
 		}

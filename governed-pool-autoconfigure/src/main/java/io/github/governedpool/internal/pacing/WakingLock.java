@@ -44,30 +44,32 @@ public final class WakingLock extends ReentrantLock {
 		wakeUps.add(wakeUp);
 	}
 
-	/** For a holder that is about to wait on a condition, which skips {@link #unlock}. */
+	boolean hasWakeUps() {
+		return wakeUps != null;
+	}
+
+	/**
+	 * Runs the wake-ups with the lock still held. For a holder that is about to wait on a
+	 * condition, which skips {@link #unlock}.
+	 */
 	public void wakeNow() {
-		run(takeWakeUps());
+		while (wakeUps != null) {
+			List<Runnable> due = wakeUps;
+			wakeUps = null;
+			due.forEach(Runnable::run);
+		}
 	}
 
 	@Override
 	public void unlock() {
-		List<Runnable> due = takeWakeUps();
-		super.unlock();
-		run(due);
-	}
-
-	private @Nullable List<Runnable> takeWakeUps() {
 		List<Runnable> due = wakeUps;
-		if (due != null) {
-			wakeUps = null;
+		if (due == null || getHoldCount() != 1) {
+			super.unlock();
+			return;
 		}
-		return due;
-	}
-
-	private static void run(@Nullable List<Runnable> due) {
-		if (due != null) {
-			due.forEach(Runnable::run);
-		}
+		wakeUps = null;
+		super.unlock();
+		due.forEach(Runnable::run);
 	}
 
 }

@@ -1,5 +1,7 @@
 package io.github.governedpool.internal.pacing;
 
+import java.util.function.BooleanSupplier;
+
 import com.google.common.base.Ticker;
 
 /**
@@ -7,8 +9,9 @@ import com.google.common.base.Ticker;
  * where such tasks of one kind follow each other, several are timed together, and the
  * last of them is given the time of all.
  * <p>
- * That is done only while another worker stands by. Once that has looked again, which is
- * within a millisecond, the clock is read. So a long task gets its own time.
+ * That is done only while another worker stands by. Once that has looked again, which it
+ * means to do within a millisecond, the clock is read. So a long task is seldom among
+ * them, and if it is, its time goes to another of its kind.
  */
 public final class WorkerClock {
 
@@ -45,13 +48,25 @@ public final class WorkerClock {
 	 * @param nextIsAlike whether the next one may be given this one's time
 	 */
 	public void tookTask(boolean nextIsAlike) {
-		together = nextIsAlike && pacer.hasStandby() && ++tasksSinceReading < TIMED_TOGETHER;
+		tasksSinceReading++;
+		together = nextIsAlike && pacer.hasStandby() && tasksSinceReading < TIMED_TOGETHER;
 		standBysEnded = pacer.standBysEnded();
 	}
 
-	/** Returns the time at which the current task counts as having ended. */
-	public long afterTask() {
-		return (together && standBysEnded == pacer.standBysEnded()) ? reading : read();
+	/** Told before the worker asks for the lock, since that wait is not the task's. */
+	public void taskReturned() {
+		if (!together) {
+			read();
+		}
+	}
+
+	/**
+	 * Returns, under the pool's lock, the time at which the task counts as having ended.
+	 * @param nextIsAlike whether that still holds
+	 */
+	public long endOfTask(BooleanSupplier nextIsAlike) {
+		boolean overdue = together && (standBysEnded != pacer.standBysEnded() || !nextIsAlike.getAsBoolean());
+		return overdue ? read() : reading;
 	}
 
 }

@@ -369,6 +369,11 @@ final class Dispatcher {
 		return tasksRun;
 	}
 
+	/** Whether tasks could start, and all of them are of this kind. */
+	boolean hasOnly(Kind kind) {
+		return ready.isEmpty() && queue.hasOnly(kind);
+	}
+
 	TaskQueue queue() {
 		return queue;
 	}
@@ -383,7 +388,7 @@ final class Dispatcher {
 
 		int size();
 
-		/** Adds a thread. If it cannot be had, nothing changes. */
+		/** Adds a thread, which may yet fail to start. On false, nothing has changed. */
 		boolean start();
 
 		/** Makes sure that some thread will look for a task. */

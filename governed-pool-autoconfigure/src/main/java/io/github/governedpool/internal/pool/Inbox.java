@@ -105,7 +105,7 @@ final class Inbox {
 	 * none.
 	 */
 	@Nullable Task takeAll() {
-		return (open && hasTasks()) ? replaceWith(null) : null;
+		return open ? replaceWith(null) : null;
 	}
 
 	/** The same, and closes it. */

@@ -311,7 +311,7 @@ public final class Pool {
 		state.acquire();
 		try {
 			return !state.admission.isClosed() && settings().threads() == PoolSettings.Threads.POOLED
-					&& state.workers.size() < settings().coreSize() && state.workers.start();
+					&& state.workers.size() < settings().coreSize() && state.workers.startNow();
 		}
 		finally {
 			state.lock.unlock();

@@ -139,12 +139,18 @@ final class PoolState {
 		this.runner = new TaskRunner(settings.name(), services);
 		this.pacer = new Pacer(lock, this::advance, inbox::hasTasks);
 		this.workers = new WorkerSet(() -> new Worker(requireNonNullElse(givenThreads, threads),
-				(worker) -> workerLoop.accept(this, worker)), lock, pacer, this::advance);
+				(worker) -> workerLoop.accept(this, worker)), lock, pacer, this::queueHasRoom, this::advance);
 		this.dispatcher = new Dispatcher(settings, workers);
 		this.admission = new Admission(lock, dispatcher, rejections);
 		reviewKinds();
 	}
 
+	@GuardedBy("lock")
+	private boolean queueHasRoom() {
+		return dispatcher.queued() < settings.queueCapacity();
+	}
+
+	/** The clock asks the pacer only under the lock. */
 	@SuppressWarnings("GuardedBy")
 	WorkerClock newWorkerClock() {
 		return new WorkerClock(services.ticker(), pacer);
@@ -180,11 +186,16 @@ final class PoolState {
 	/** Returns whether it held any task. */
 	@GuardedBy("lock")
 	boolean emptyInbox() {
-		boolean any = admitAll(inbox.takeAll());
-		if (any && !mayUseInbox()) {
+		if (!inbox.hasTasks()) {
+			return false;
+		}
+		// It may fill once more while it is being emptied.
+		boolean roomForTwo = dispatcher.queued() <= settings.queueCapacity() - 2 * inboxSize();
+		admitAll(roomForTwo ? inbox.takeAll() : inbox.close());
+		if (!mayUseInbox()) {
 			closeInbox();
 		}
-		return any;
+		return true;
 	}
 
 	/** Returns whether it held any task. */
@@ -211,20 +222,19 @@ final class PoolState {
 	 * Whether a new task is sure of a place, and needs no new thread to be seen. A
 	 * virtual thread that is starting empties the inbox, and starts a thread for each
 	 * task. While tasks queue beside an idle worker, waking that for each new one would
-	 * be in vain. The inbox holds a quarter of the capacity, and may fill once more while
-	 * it is being emptied, so half must be free.
+	 * be in vain. With the queue half full, the inbox can fill it to seven eighths.
 	 */
 	@GuardedBy("lock")
 	private boolean mayUseInbox() {
 		boolean sureOfAPlace = noKindIsRefused && !admission.isClosed() && inboxSize() > 0
-				&& dispatcher.queued() <= 2 * inboxSize();
+				&& dispatcher.queued() <= settings.queueCapacity() / 2;
 		boolean needsNoNewThread = workers.size() >= settings.maxSize()
 				|| (pacer.hasSpare() && settings.threads() != PoolSettings.Threads.FRESH);
 		return sureOfAPlace && needsNoNewThread && (dispatcher.queued() == 0 || !pacer.needsWaking());
 	}
 
 	private int inboxSize() {
-		return (settings.threads() == PoolSettings.Threads.CALLER) ? 0 : settings.queueCapacity() / 4;
+		return (settings.threads() == PoolSettings.Threads.CALLER) ? 0 : (int) (settings.queueCapacity() * 3L / 8);
 	}
 
 	/**

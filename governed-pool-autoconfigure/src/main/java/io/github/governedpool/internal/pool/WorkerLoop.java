@@ -1,6 +1,7 @@
 package io.github.governedpool.internal.pool;
 
 import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
@@ -27,6 +28,9 @@ final class WorkerLoop {
 	private final Worker worker;
 
 	private final Consumer<Task> completeFuture = this::completeFuture;
+
+	@SuppressWarnings("GuardedBy")
+	private final BooleanSupplier nextIsAlike = this::nextIsAlike;
 
 	private final WorkerClock clock;
 
@@ -87,9 +91,10 @@ final class WorkerLoop {
 		if (!task.completion.hasCallbacks()) {
 			return;
 		}
-		callbacksAt = clock.afterTask();
+		clock.taskReturned();
 		pool.lock.lockWithoutQueueing();
 		try {
+			callbacksAt = clock.endOfTask(nextIsAlike);
 			Thread.interrupted();
 			end(task, callbacksAt);
 			pool.dispatcher.addInCallbacks(task, 1);
@@ -106,9 +111,10 @@ final class WorkerLoop {
 	 * exit.
 	 */
 	private boolean nextTask() {
-		long now = clock.afterTask();
+		clock.taskReturned();
 		pool.lock.lockWithoutQueueing();
 		try {
+			long now = clock.endOfTask(nextIsAlike);
 			pool.pacer.awake(worker);
 			boolean usedUp = endTask(now) && pool.settings.threads() != PoolSettings.Threads.POOLED;
 			if (usedUp || !awaitTask(now)) {
@@ -238,12 +244,19 @@ final class WorkerLoop {
 		worker.task = task;
 		pool.pacer.took(worker);
 		// A timeout needs each task's own start.
-		clock.tookTask(pool.dispatcher.queue().hasOnly(task.kind) && !pool.settings.hasTimeouts());
+		clock.tookTask(nextIsAlike() && !pool.settings.hasTimeouts());
 		task.start(details);
 		if (pool.pastDeadline) {
 			worker.thread().interrupt();
 		}
 		return true;
+	}
+
+	/** A priority or a key could put a task of another kind first. */
+	@GuardedBy("pool.lock")
+	private boolean nextIsAlike() {
+		Task task = requireNonNull(worker.task);
+		return pool.dispatcher.hasOnly(task.kind) && task.isPlain() && !pool.hasPriorities;
 	}
 
 	/** Returns how much longer a worker may stay idle. */

@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 
 import io.github.governedpool.internal.pacing.Pacer;
@@ -15,8 +16,9 @@ import org.slf4j.LoggerFactory;
  * A pool's threads. The {@link Pacer} decides which of them are awake.
  * <p>
  * Starting a thread takes far longer than anything else under the lock, so it is put off
- * until the lock is released. Only where the answer decides what becomes of a task is it
- * done at once: for the pool's only thread, and while starts are failing.
+ * until the lock is released. If it then fails, its task waits for another thread. So it
+ * is not put off where the task could not have waited: for the pool's only thread, and
+ * when the queue is full. Nor is it while starts are failing.
  */
 final class WorkerSet implements Dispatcher.Threads {
 
@@ -28,6 +30,8 @@ final class WorkerSet implements Dispatcher.Threads {
 
 	private final Pacer pacer;
 
+	private final BooleanSupplier queueHasRoom;
+
 	/** Run under the lock when a worker that was counted on could not be started. */
 	private final Runnable afterLoss;
 
@@ -37,10 +41,12 @@ final class WorkerSet implements Dispatcher.Threads {
 
 	private boolean startsAreFailing;
 
-	WorkerSet(Supplier<Worker> newWorker, WakingLock lock, Pacer pacer, Runnable afterLoss) {
+	WorkerSet(Supplier<Worker> newWorker, WakingLock lock, Pacer pacer, BooleanSupplier queueHasRoom,
+			Runnable afterLoss) {
 		this.newWorker = newWorker;
 		this.lock = lock;
 		this.pacer = pacer;
+		this.queueHasRoom = queueHasRoom;
 		this.afterLoss = afterLoss;
 	}
 
@@ -75,17 +81,25 @@ final class WorkerSet implements Dispatcher.Threads {
 
 	@Override
 	public boolean start() {
+		return start(!all.isEmpty() && !startsAreFailing && queueHasRoom.getAsBoolean());
+	}
+
+	boolean startNow() {
+		return start(false);
+	}
+
+	private boolean start(boolean putOff) {
 		Worker worker;
 		try {
 			worker = newWorker.get();
-			if (all.isEmpty() || startsAreFailing) {
-				worker.thread().start();
-			}
-			else {
+			if (putOff) {
 				lock.wakeOnRelease(() -> startOrForget(worker));
 			}
+			else {
+				worker.thread().start();
+			}
 		}
-		catch (OutOfMemoryError | RuntimeException ex) {
+		catch (Throwable ex) {
 			failed(ex);
 			return false;
 		}
@@ -100,7 +114,7 @@ final class WorkerSet implements Dispatcher.Threads {
 		try {
 			worker.thread().start();
 		}
-		catch (OutOfMemoryError | RuntimeException ex) {
+		catch (Throwable ex) {
 			lock.lock();
 			try {
 				remove(worker);

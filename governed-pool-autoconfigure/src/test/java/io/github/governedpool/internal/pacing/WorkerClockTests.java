@@ -50,13 +50,27 @@ class WorkerClockTests {
 	void aTaskThatOutlastsTheStandByGetsItsOwnTime() {
 		withStandby(() -> clock.tookTask(true));
 		nanos.addAndGet(5_000_000);
-		withStandby(() -> assertThat(clock.afterTask()).isEqualTo(5_000_000));
+		withStandby(() -> assertThat(endOfTask(true)).isEqualTo(5_000_000));
+	}
+
+	@Test
+	void soDoesOneThatAnotherKindHasComeToFollow() {
+		withStandby(() -> {
+			clock.tookTask(true);
+			nanos.addAndGet(300_000);
+			assertThat(endOfTask(false)).isEqualTo(300_000);
+		});
+	}
+
+	private long endOfTask(boolean nextIsAlike) {
+		clock.taskReturned();
+		return clock.endOfTask(() -> nextIsAlike);
 	}
 
 	private long timeOf(long taskNanos, boolean nextIsAlike) {
 		clock.tookTask(nextIsAlike);
 		nanos.addAndGet(taskNanos);
-		long time = clock.afterTask() - start;
+		long time = endOfTask(nextIsAlike) - start;
 		start += time;
 		return time;
 	}
@@ -65,17 +79,7 @@ class WorkerClockTests {
 		whileStandingBy = action;
 		lock.lock();
 		try {
-			pacer.standBy(new PacedWorker() {
-				@Override
-				protected Thread thread() {
-					return Thread.currentThread();
-				}
-
-				@Override
-				protected boolean isBusy() {
-					return false;
-				}
-			}, 1);
+			pacer.standBy(new CurrentThread(), 1);
 		}
 		finally {
 			lock.unlock();

@@ -33,6 +33,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
+import org.springframework.beans.BeanUtils;
 import org.springframework.core.task.TaskRejectedException;
 
 import static org.assertj.core.api.Assertions.assertThat;
@@ -222,7 +223,7 @@ class GrowthTests {
 	}
 
 	@Test
-	void aThreadThatIsSlowToStartHoldsUpNobodyElse() {
+	void aThreadThatIsSlowToStartHoldsUpNeitherSubmittersNorBusyWorkers() {
 		GovernedExecutor pool = pools.create(2, 2, 10);
 		Gate starting = new Gate();
 		pool.execute(gate);
@@ -246,12 +247,24 @@ class GrowthTests {
 	}
 
 	@Test
-	void theTaskOfAThreadThatFailsToStartWaitsForAnother() {
-		GovernedExecutor pool = pools.create(3, 3, 10);
+	void withNoQueueTheTaskOfAThreadThatFailsToStartIsRejected() {
+		GovernedExecutor pool = pools.create(2, 2, 0);
 		pool.execute(gate);
 		gate.awaitEntered(1);
 		beforeEachStart(pool, () -> {
 			throw new OutOfMemoryError("unable to create native thread");
+		});
+		assertThatThrownBy(() -> pool.execute(gate)).isInstanceOf(TaskRejectedException.class);
+	}
+
+	@ParameterizedTest
+	@ValueSource(classes = { OutOfMemoryError.class, StackOverflowError.class })
+	void withAQueueItWaitsForAnotherThread(Class<? extends Error> failure) {
+		GovernedExecutor pool = pools.create(3, 3, 10);
+		pool.execute(gate);
+		gate.awaitEntered(1);
+		beforeEachStart(pool, () -> {
+			throw BeanUtils.instantiateClass(failure);
 		});
 		List<CompletableFuture<Integer>> results = Stream.of(1, 2).map((i) -> pool.submitCompletable(() -> i)).toList();
 		assertThat(pool.getPoolSize()).isOne();
