@@ -24,6 +24,8 @@ public final class Pacer {
 
 	private final WakingLock lock;
 
+	private final PollingSleep pollingSleep;
+
 	private final Runnable whenIdle;
 
 	private final BooleanSupplier hasNewTasks;
@@ -59,8 +61,9 @@ public final class Pacer {
 	 * @param whenIdle run under the lock before a worker waits, once it counts as waiting
 	 * @param hasNewTasks asked without the lock, by a worker that spins
 	 */
-	public Pacer(WakingLock lock, Runnable whenIdle, BooleanSupplier hasNewTasks) {
+	public Pacer(WakingLock lock, PollingSleep pollingSleep, Runnable whenIdle, BooleanSupplier hasNewTasks) {
 		this.lock = lock;
+		this.pollingSleep = pollingSleep;
 		this.whenIdle = whenIdle;
 		this.hasNewTasks = hasNewTasks;
 	}
@@ -171,7 +174,7 @@ public final class Pacer {
 			watch(worker, () -> spinner.spinUntil(() -> worker.wanted || hasNewTasks.getAsBoolean()));
 		}
 		else if (worker == leader && runs.shouldPoll(now)) {
-			watch(worker, () -> LockSupport.parkNanos(this, Polling.SLEEP_NANOS));
+			watch(worker, pollingSleep::sleep);
 		}
 		else {
 			park(worker, nanos);

@@ -13,9 +13,6 @@ package io.github.governedpool.internal.pacing;
  */
 final class Polling {
 
-	/** The system adds about as much again. */
-	static final long SLEEP_NANOS = 50_000;
-
 	/** A wake-up for fewer tasks than this costs more than they do. */
 	private static final int FEW_TASKS = 16;
 

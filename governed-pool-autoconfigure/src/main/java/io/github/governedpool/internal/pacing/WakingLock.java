@@ -12,24 +12,24 @@ import org.jspecify.annotations.Nullable;
  */
 public final class WakingLock extends ReentrantLock {
 
-	private static final int ATTEMPTS = 5;
+	private static final long FIRST_PAUSE_NANOS = 200;
 
-	private static final long BACK_OFF_NANOS = 10_000;
+	private static final long LAST_PAUSE_NANOS = 25_600;
 
 	/** Guarded by this lock, and null if there are none. */
 	private transient @Nullable List<Runnable> wakeUps;
 
 	/**
 	 * Whoever releases the lock pays to wake a thread that sleeps on it, and that may be
-	 * a submitter. So a worker that finds it taken first waits a few microseconds by
-	 * itself.
+	 * a submitter. So a worker that finds it taken first waits by itself, twice as long
+	 * each time.
 	 */
 	public void lockWithoutQueueing() {
-		for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
+		for (long pause = FIRST_PAUSE_NANOS; pause <= LAST_PAUSE_NANOS; pause *= 2) {
 			if (tryLock()) {
 				return;
 			}
-			for (long start = System.nanoTime(); System.nanoTime() - start < BACK_OFF_NANOS;) {
+			for (long start = System.nanoTime(); System.nanoTime() - start < pause;) {
 				Thread.onSpinWait();
 			}
 		}

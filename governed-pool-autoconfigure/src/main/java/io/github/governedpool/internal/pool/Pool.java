@@ -258,6 +258,7 @@ public final class Pool {
 		}
 		Worker waiter = state.currentWorker.get();
 		if (waiter == null) {
+			state.pollingSleep.cutShort();
 			if (state.forResults.isWorthTrying()) {
 				state.forResults.spinUntil(result::isDone);
 			}

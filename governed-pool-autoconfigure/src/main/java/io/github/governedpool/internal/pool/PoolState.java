@@ -11,6 +11,7 @@ import io.github.governedpool.RejectionReason;
 import io.github.governedpool.internal.config.KindSettings;
 import io.github.governedpool.internal.config.PoolSettings;
 import io.github.governedpool.internal.pacing.Pacer;
+import io.github.governedpool.internal.pacing.PollingSleep;
 import io.github.governedpool.internal.pacing.Spinner;
 import io.github.governedpool.internal.pacing.WakingLock;
 import io.github.governedpool.internal.pacing.WorkerClock;
@@ -96,6 +97,8 @@ final class PoolState {
 
 	final Inbox inbox = new Inbox();
 
+	final PollingSleep pollingSleep = new PollingSleep();
+
 	/** How a caller waits for a task's result before it parks. */
 	final Spinner forResults = new Spinner();
 
@@ -137,7 +140,7 @@ final class PoolState {
 		this.kinds = new KindTable(services.onNewFigures(),
 				(kind) -> !this.settings.kind(kind).equals(KindSettings.NONE));
 		this.runner = new TaskRunner(settings.name(), services);
-		this.pacer = new Pacer(lock, this::advance, inbox::hasTasks);
+		this.pacer = new Pacer(lock, pollingSleep, this::advance, inbox::hasTasks);
 		this.workers = new WorkerSet(() -> new Worker(requireNonNullElse(givenThreads, threads),
 				(worker) -> workerLoop.accept(this, worker)), lock, pacer, this::queueHasRoom, this::advance);
 		this.dispatcher = new Dispatcher(settings, workers);

@@ -9,7 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 /** Plays one worker against submitters of different habits, on a clock of its own. */
 class PollingTests {
 
-	private static final long SLEEP_NANOS = 2 * Polling.SLEEP_NANOS;
+	private static final long SLEEP_NANOS = 2 * PollingSleep.NANOS;
 
 	@Test
 	void aStreamThatWakesTheWorkerForEveryFewTasksIsPolled() {

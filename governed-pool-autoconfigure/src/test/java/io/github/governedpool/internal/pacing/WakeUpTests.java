@@ -28,7 +28,7 @@ class WakeUpTests {
 	@Test
 	void aWorkerThatIsWokenWhileItStartsAnotherDoesNotPark() {
 		List<Runnable> starts = new ArrayList<>();
-		Pacer pacer = new Pacer(lock, () -> starts.forEach(lock::wakeOnRelease), () -> false);
+		Pacer pacer = new Pacer(lock, new PollingSleep(), () -> starts.forEach(lock::wakeOnRelease), () -> false);
 		starts.add(() -> {
 			lock.lock();
 			pacer.wakeOne();

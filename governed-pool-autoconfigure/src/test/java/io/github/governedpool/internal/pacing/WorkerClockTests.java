@@ -17,7 +17,7 @@ class WorkerClockTests {
 
 	private Runnable whileStandingBy;
 
-	private final Pacer pacer = new Pacer(lock, () -> whileStandingBy.run(), () -> false);
+	private final Pacer pacer = new Pacer(lock, new PollingSleep(), () -> whileStandingBy.run(), () -> false);
 
 	private final WorkerClock clock = new WorkerClock(new Ticker() {
 		@Override
