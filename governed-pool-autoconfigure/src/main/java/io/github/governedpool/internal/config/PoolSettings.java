@@ -72,7 +72,7 @@ public record PoolSettings(String name, int coreSize, int maxSize, int queueCapa
 
 	public boolean hasTimeouts() {
 		return !queueTimeout.isZero() || !runTimeout.isZero()
-				|| (!kinds.isEmpty() && kinds.values().stream().anyMatch((kind) -> kind.runTimeout() != null));
+				|| kinds.values().stream().anyMatch((kind) -> kind.runTimeout() != null);
 	}
 
 	/**

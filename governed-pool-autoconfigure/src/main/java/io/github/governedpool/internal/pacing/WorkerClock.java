@@ -22,6 +22,8 @@ public final class WorkerClock {
 
 	private final Pacer pacer;
 
+	private final BooleanSupplier mayShareTime;
+
 	private long reading;
 
 	private int tasksSinceReading;
@@ -31,9 +33,15 @@ public final class WorkerClock {
 
 	private int standBysEnded;
 
-	public WorkerClock(Ticker ticker, Pacer pacer) {
+	/**
+	 * Makes the clock of one worker.
+	 * @param mayShareTime asked under the pool's lock, whether the next task may be given
+	 * the current one's time
+	 */
+	public WorkerClock(Ticker ticker, Pacer pacer, BooleanSupplier mayShareTime) {
 		this.ticker = ticker;
 		this.pacer = pacer;
+		this.mayShareTime = mayShareTime;
 	}
 
 	public long read() {
@@ -43,13 +51,10 @@ public final class WorkerClock {
 		return reading;
 	}
 
-	/**
-	 * Told under the pool's lock that the worker has taken a task.
-	 * @param nextIsAlike whether the next one may be given this one's time
-	 */
-	public void tookTask(boolean nextIsAlike) {
+	/** Told under the pool's lock that the worker has taken a task. */
+	public void tookTask() {
 		tasksSinceReading++;
-		together = nextIsAlike && pacer.hasStandby() && tasksSinceReading < TIMED_TOGETHER;
+		together = pacer.hasStandby() && tasksSinceReading < TIMED_TOGETHER && mayShareTime.getAsBoolean();
 		standBysEnded = pacer.standBysEnded();
 	}
 
@@ -62,10 +67,9 @@ public final class WorkerClock {
 
 	/**
 	 * Returns, under the pool's lock, the time at which the task counts as having ended.
-	 * @param nextIsAlike whether that still holds
 	 */
-	public long endOfTask(BooleanSupplier nextIsAlike) {
-		boolean overdue = together && (standBysEnded != pacer.standBysEnded() || !nextIsAlike.getAsBoolean());
+	public long endOfTask() {
+		boolean overdue = together && (standBysEnded != pacer.standBysEnded() || !mayShareTime.getAsBoolean());
 		return overdue ? read() : reading;
 	}
 

@@ -345,7 +345,7 @@ public final class Pool {
 		try {
 			long now = state.now();
 			Multiset<Kind> stuck = HashMultiset.create();
-			if (settings().hasTimeouts()) {
+			if (state.hasTimeouts) {
 				state.workers.runningTasks()
 					.stream()
 					.filter((task) -> sweeper.isStuck(task, now))

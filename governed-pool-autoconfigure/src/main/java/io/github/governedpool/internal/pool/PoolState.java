@@ -3,6 +3,7 @@ package io.github.governedpool.internal.pool;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.locks.Condition;
 import java.util.function.BiConsumer;
+import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 
 import com.google.common.util.concurrent.Runnables;
@@ -85,6 +86,10 @@ final class PoolState {
 	@GuardedBy("lock")
 	boolean pastDeadline;
 
+	/** What the settings say, which is too slow to work out for each task. */
+	@GuardedBy("lock")
+	boolean hasTimeouts;
+
 	/** Whether the limiter has wanted frequent ticks since the last sweep. */
 	@GuardedBy("lock")
 	boolean wantedTicks;
@@ -134,6 +139,7 @@ final class PoolState {
 	@SuppressWarnings("GuardedBy")
 	PoolState(PoolSettings settings, PoolServices services, BiConsumer<PoolState, Worker> workerLoop) {
 		this.settings = settings;
+		this.hasTimeouts = settings.hasTimeouts();
 		this.services = services;
 		this.threads = services.threads().apply(settings);
 		this.rejections = new RejectionCounts(services.onNewFigures());
@@ -155,8 +161,8 @@ final class PoolState {
 
 	/** The clock asks the pacer only under the lock. */
 	@SuppressWarnings("GuardedBy")
-	WorkerClock newWorkerClock() {
-		return new WorkerClock(services.ticker(), pacer);
+	WorkerClock newWorkerClock(BooleanSupplier mayShareTime) {
+		return new WorkerClock(services.ticker(), pacer, mayShareTime);
 	}
 
 	long now() {
@@ -170,6 +176,7 @@ final class PoolState {
 			threads = services.threads().apply(changed);
 		}
 		settings = changed;
+		hasTimeouts = changed.hasTimeouts();
 		kinds.placeConfigured();
 		dispatcher.configure(changed);
 		reviewKinds();

@@ -59,7 +59,7 @@ final class Sweeper {
 		pool.acquire();
 		try {
 			long now = pool.now();
-			if (pool.settings.hasTimeouts()) {
+			if (pool.hasTimeouts) {
 				expireQueued(now);
 				timeOutRunning(now);
 			}
@@ -68,7 +68,7 @@ final class Sweeper {
 				tick(now);
 			}
 			pool.advance();
-			soon = pool.settings.hasTimeouts() || pool.wantedTicks;
+			soon = pool.hasTimeouts || pool.wantedTicks;
 			pool.wantedTicks = pool.dispatcher.wantsFrequentTicks();
 		}
 		finally {

@@ -1,7 +1,6 @@
 package io.github.governedpool.internal.pool;
 
 import java.util.concurrent.TimeUnit;
-import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
@@ -29,9 +28,6 @@ final class WorkerLoop {
 
 	private final Consumer<Task> completeFuture = this::completeFuture;
 
-	@SuppressWarnings("GuardedBy")
-	private final BooleanSupplier nextIsAlike = this::nextIsAlike;
-
 	private final WorkerClock clock;
 
 	/** A task that has been counted, and whose future has yet to be completed. */
@@ -45,10 +41,11 @@ final class WorkerLoop {
 	/** Lent to one task after another, which saves each an allocation. */
 	private Task.Details details;
 
+	@SuppressWarnings("GuardedBy")
 	private WorkerLoop(PoolState pool, Worker worker) {
 		this.pool = pool;
 		this.worker = worker;
-		this.clock = pool.newWorkerClock();
+		this.clock = pool.newWorkerClock(this::mayShareTime);
 		this.details = Task.Details.forLending(worker.thread());
 	}
 
@@ -94,7 +91,7 @@ final class WorkerLoop {
 		clock.taskReturned();
 		pool.lock.lockWithoutQueueing();
 		try {
-			callbacksAt = clock.endOfTask(nextIsAlike);
+			callbacksAt = clock.endOfTask();
 			Thread.interrupted();
 			end(task, callbacksAt);
 			pool.dispatcher.addInCallbacks(task, 1);
@@ -114,7 +111,7 @@ final class WorkerLoop {
 		clock.taskReturned();
 		pool.lock.lockWithoutQueueing();
 		try {
-			long now = clock.endOfTask(nextIsAlike);
+			long now = clock.endOfTask();
 			pool.pacer.awake(worker);
 			boolean usedUp = endTask(now) && pool.settings.threads() != PoolSettings.Threads.POOLED;
 			if (usedUp || !awaitTask(now)) {
@@ -243,8 +240,7 @@ final class WorkerLoop {
 		}
 		worker.task = task;
 		pool.pacer.took(worker);
-		// A timeout needs each task's own start.
-		clock.tookTask(nextIsAlike() && !pool.settings.hasTimeouts());
+		clock.tookTask();
 		task.start(details);
 		if (pool.pastDeadline) {
 			worker.thread().interrupt();
@@ -252,11 +248,14 @@ final class WorkerLoop {
 		return true;
 	}
 
-	/** A priority or a key could put a task of another kind first. */
+	/**
+	 * A priority or a key could put a task of another kind first, and a timeout needs
+	 * each task's own start.
+	 */
 	@GuardedBy("pool.lock")
-	private boolean nextIsAlike() {
+	private boolean mayShareTime() {
 		Task task = requireNonNull(worker.task);
-		return pool.dispatcher.hasOnly(task.kind) && task.isPlain() && !pool.hasPriorities;
+		return pool.dispatcher.hasOnly(task.kind) && task.isPlain() && !pool.hasPriorities && !pool.hasTimeouts;
 	}
 
 	/** Returns how much longer a worker may stay idle. */

@@ -24,7 +24,9 @@ class WorkerClockTests {
 		public long read() {
 			return nanos.get();
 		}
-	}, pacer);
+	}, pacer, () -> this.nextIsAlike);
+
+	private boolean nextIsAlike = true;
 
 	private long start;
 
@@ -48,7 +50,7 @@ class WorkerClockTests {
 
 	@Test
 	void aTaskThatOutlastsTheStandByGetsItsOwnTime() {
-		withStandby(() -> clock.tookTask(true));
+		withStandby(clock::tookTask);
 		nanos.addAndGet(5_000_000);
 		withStandby(() -> assertThat(endOfTask(true)).isEqualTo(5_000_000));
 	}
@@ -56,21 +58,23 @@ class WorkerClockTests {
 	@Test
 	void soDoesOneThatAnotherKindHasComeToFollow() {
 		withStandby(() -> {
-			clock.tookTask(true);
+			clock.tookTask();
 			nanos.addAndGet(300_000);
 			assertThat(endOfTask(false)).isEqualTo(300_000);
 		});
 	}
 
-	private long endOfTask(boolean nextIsAlike) {
+	private long endOfTask(boolean alike) {
+		nextIsAlike = alike;
 		clock.taskReturned();
-		return clock.endOfTask(() -> nextIsAlike);
+		return clock.endOfTask();
 	}
 
-	private long timeOf(long taskNanos, boolean nextIsAlike) {
-		clock.tookTask(nextIsAlike);
+	private long timeOf(long taskNanos, boolean alike) {
+		nextIsAlike = alike;
+		clock.tookTask();
 		nanos.addAndGet(taskNanos);
-		long time = endOfTask(nextIsAlike) - start;
+		long time = endOfTask(alike) - start;
 		start += time;
 		return time;
 	}
