@@ -129,9 +129,10 @@ public final class ReplayableMethods {
 		// So the store is still open while this bean, and those that use it, are
 		// destroyed.
 		beans.registerDependentBean(replayBean, beanName);
+		Map<Method, Method> onBean = new ConcurrentHashMap<>();
 		return (invocation) -> {
-			Declared found = declared
-				.get(BridgeMethodResolver.getMostSpecificMethod(invocation.getMethod(), beanClass));
+			Declared found = declared.get(onBean.computeIfAbsent(invocation.getMethod(),
+					(called) -> BridgeMethodResolver.getMostSpecificMethod(called, beanClass)));
 			return (found != null && !routing.goesToStandIn(found.method())) ? divert(found.declaration(), invocation)
 					: plain.invoke(invocation);
 		};
