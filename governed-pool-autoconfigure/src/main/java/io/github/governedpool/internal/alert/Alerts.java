@@ -16,6 +16,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 
 import com.google.common.collect.ArrayListMultimap;
+import com.google.common.collect.ImmutableListMultimap;
 import com.google.common.collect.ListMultimap;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.github.governedpool.Bulkhead;
@@ -161,6 +162,9 @@ public final class Alerts implements PoolLifecycle.Listener, AutoCloseable {
 	}
 
 	private ListMultimap<String, Finding> takeReported() {
+		if (reported.isEmpty()) {
+			return ImmutableListMultimap.of();
+		}
 		ListMultimap<String, Finding> findings = ArrayListMultimap.create();
 		for (List<Object> key : List.copyOf(reported.keySet())) {
 			Reported event = requireNonNull(reported.remove(key));

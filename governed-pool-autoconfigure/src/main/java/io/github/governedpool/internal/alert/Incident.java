@@ -12,6 +12,7 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 
+import com.google.common.collect.Iterables;
 import io.github.governedpool.PoolAlert;
 import io.github.governedpool.internal.diagnostics.Diagnosis;
 import io.github.governedpool.internal.runtime.Wording;
@@ -110,7 +111,7 @@ final class Incident {
 
 	/** Whether it has nothing more to say until something happens. */
 	boolean isClosed() {
-		return alertedAt == null && topics.values().stream().allMatch((topic) -> topic.heldBack == 0);
+		return alertedAt == null && Iterables.all(topics.values(), (topic) -> topic.heldBack == 0);
 	}
 
 	/** Whether an alert that has just been sent tells the same story. */

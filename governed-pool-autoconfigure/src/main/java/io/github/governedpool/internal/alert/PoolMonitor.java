@@ -61,7 +61,7 @@ final class PoolMonitor {
 	 * @param last whether the application is closing
 	 */
 	List<PoolAlert> look(Instant now, List<Finding> reported, boolean last) {
-		if (history.isAtRest() && reported.isEmpty() && troubles.isEmpty() && incident.isClosed()) {
+		if (!history.hasNewSample() && reported.isEmpty() && troubles.isEmpty() && incident.isClosed()) {
 			return List.of();
 		}
 		WorkSource source = history.source();

@@ -20,15 +20,24 @@ public final class PoolHistories {
 
 	private final Ticker ticker;
 
+	private volatile List<PoolHistory> all = List.of();
+
 	public PoolHistories(WorkRegistry work, ThreadSampler sampler, Ticker ticker) {
 		this.ticker = ticker;
 		this.work = work;
 		this.sampler = sampler;
-		work.all().forEach(this::of);
+		all();
 	}
 
 	public List<PoolHistory> all() {
-		return work.all().stream().map(this::of).toList();
+		List<WorkSource> sources = work.all();
+		List<PoolHistory> known = all;
+		// Sources are only ever added.
+		if (known.size() != sources.size()) {
+			known = sources.stream().map(this::of).toList();
+			all = known;
+		}
+		return known;
 	}
 
 	public Optional<PoolHistory> find(String name) {

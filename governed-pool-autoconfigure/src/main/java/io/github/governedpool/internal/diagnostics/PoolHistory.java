@@ -53,7 +53,7 @@ public final class PoolHistory {
 
 	private int looks;
 
-	private volatile long looksAtRest;
+	private volatile long looksUnsampled;
 
 	PoolHistory(WorkSource source, ThreadSampler sampler, Ticker ticker) {
 		this.ticker = ticker;
@@ -72,21 +72,32 @@ public final class PoolHistory {
 		return Sample.of(source.limits(), source.inspect(), ticker.read() / 1e9);
 	}
 
+	/**
+	 * Takes a sample. A pool that has served everything needs one only once a second, and
+	 * if it had nothing to serve, its last is repeated.
+	 */
 	public void look(Instant now) {
 		Sample last = window().last();
-		looksAtRest = (looks > 0 && last.stillHoldsFor(source)) ? looksAtRest + 1 : 0;
-		samples = appended(samples, isAtRest() ? last.at(ticker.read() / 1e9) : sample(), SAMPLES);
+		long served = (looks > 0) ? last.servedSince(source) : -1;
+		boolean endsASecond = ++looks % 2 == 0;
+		if (served >= 0 && !endsASecond) {
+			looksUnsampled++;
+			return;
+		}
+		looksUnsampled = (served == 0) ? looksUnsampled + 1 : 0;
+		samples = appended(samples, hasNewSample() ? sample() : last.at(ticker.read() / 1e9), SAMPLES);
 		slowKinds.update(window(), source.limits(), Wording.of(source));
 		slowNow = slowKinds.current(window().last());
 		slowLately = List.copyOf(slowKinds.within(ADVICE_SECONDS, window().last()).keySet());
-		if (++looks % 2 == 0) {
-			points = appended(points, (looksAtRest >= 2) ? Point.idle(now) : Point.of(window().tail(0.9), now), POINTS);
+		if (endsASecond) {
+			points = appended(points, (looksUnsampled >= 2) ? Point.idle(now) : Point.of(window().tail(0.9), now),
+					POINTS);
 		}
 	}
 
-	/** Whether nothing has happened in the pool since the look before the last. */
-	public boolean isAtRest() {
-		return looksAtRest > 0;
+	/** Whether the last look took a sample. If not, it found nothing wrong. */
+	public boolean hasNewSample() {
+		return looksUnsampled == 0;
 	}
 
 	private static <T> List<T> appended(List<T> list, T element, int limit) {
@@ -101,7 +112,7 @@ public final class PoolHistory {
 		return slowNow;
 	}
 
-	/** Returns the last minute. */
+	/** Returns at least the last minute. */
 	public Window window() {
 		return new Window(samples);
 	}

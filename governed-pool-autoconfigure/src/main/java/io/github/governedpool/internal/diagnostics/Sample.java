@@ -12,6 +12,7 @@ import io.github.governedpool.internal.runtime.WorkSource;
 import io.github.governedpool.internal.stats.Histogram;
 import io.github.governedpool.internal.stats.Inspection;
 import io.github.governedpool.internal.stats.KindStats;
+import io.github.governedpool.internal.stats.Outcome;
 
 import static java.util.Objects.requireNonNull;
 
@@ -68,16 +69,21 @@ public record Sample(double seconds, int threads, TaskCounts tasks, Map<String, 
 	}
 
 	/**
-	 * Whether the pool was idle at this look, and has been offered nothing since. A kind
-	 * may be cut off a moment after its last task has ended.
+	 * Returns how many tasks the pool has completed since this look, or -1 unless it was
+	 * calm then and has completed all that it had or was offered.
 	 */
-	boolean stillHoldsFor(WorkSource source) {
+	long servedSince(WorkSource source) {
+		long served = 0;
 		for (KindStats now : source.kinds()) {
-			if (now.submitted() != kind(now.name()).tasks().submitted() || now.running() > 0 || now.isCutOff()) {
-				return false;
+			TaskCounts then = kind(now.name()).tasks();
+			long due = now.submitted() - then.submitted() + then.running();
+			// A kind may be cut off a moment after its last task has ended.
+			if (now.ended(Outcome.COMPLETED) - then.completed() != due || now.running() > 0 || now.isCutOff()) {
+				return -1;
 			}
+			served += due;
 		}
-		return isCalm() && tasks.running() == 0;
+		return isCalm() ? served : -1;
 	}
 
 	/** Whether nothing waits, and no kind is slow or cut off. */
