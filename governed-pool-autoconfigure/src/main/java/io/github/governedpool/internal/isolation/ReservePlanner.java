@@ -29,12 +29,8 @@ final class ReservePlanner {
 	static List<Reserve> plan(List<Demand> demands, int threads, int queueCapacity) {
 		int kinds = demands.size();
 		double[] needs = smallestFirst(kinds, (i) -> demands.get(i).need(threads), threads);
-		double spare = threads;
-		for (double need : needs) {
-			spare -= need;
-		}
 		double[] headroom = smallestFirst(kinds, (i) -> Math.max(0, demands.get(i).wanted(threads, kinds) - needs[i]),
-				spare);
+				threads - sum(needs));
 		double[] places = smallestFirst(kinds, (i) -> demands.get(i).places(), queueCapacity / 2.0);
 		Reserve[] reserves = new Reserve[kinds];
 		Arrays.setAll(reserves, (i) -> new Reserve(needs[i], needs[i] + headroom[i], (int) places[i]));
@@ -47,6 +43,9 @@ final class ReservePlanner {
 	private static double[] smallestFirst(int kinds, IntToDoubleFunction claim, double budget) {
 		double[] wants = new double[kinds];
 		Arrays.setAll(wants, claim);
+		if (sum(wants) <= budget) {
+			return wants;
+		}
 		Integer[] order = new Integer[kinds];
 		Arrays.setAll(order, Integer::valueOf);
 		Arrays.sort(order, Comparator.comparingDouble((i) -> wants[i]));
@@ -57,6 +56,14 @@ final class ReservePlanner {
 			left -= given[order[served]];
 		}
 		return given;
+	}
+
+	private static double sum(double[] values) {
+		double sum = 0;
+		for (double value : values) {
+			sum += value;
+		}
+		return sum;
 	}
 
 	/**
