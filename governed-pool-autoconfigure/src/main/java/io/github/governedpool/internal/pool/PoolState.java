@@ -202,7 +202,7 @@ final class PoolState {
 		// It may fill once more while it is being emptied.
 		boolean roomForTwo = dispatcher.queued() <= settings.queueCapacity() - 2 * inboxSize();
 		admitAll(roomForTwo ? inbox.takeAll() : inbox.close());
-		if (!mayUseInbox()) {
+		if (!hasSurePlaces()) {
 			closeInbox();
 		}
 		return true;
@@ -232,15 +232,20 @@ final class PoolState {
 	 * Whether a new task is sure of a place, and needs no new thread to be seen. A
 	 * virtual thread that is starting empties the inbox, and starts a thread for each
 	 * task. While tasks queue beside an idle worker, waking that for each new one would
-	 * be in vain. With the queue half full, the inbox can fill it to seven eighths.
+	 * be in vain.
 	 */
 	@GuardedBy("lock")
 	private boolean mayUseInbox() {
-		boolean sureOfAPlace = noKindIsRefused && !admission.isClosed() && inboxSize() > 0
-				&& dispatcher.queued() <= settings.queueCapacity() / 2;
 		boolean needsNoNewThread = workers.size() >= settings.maxSize()
 				|| (pacer.hasSpare() && settings.threads() != PoolSettings.Threads.FRESH);
-		return sureOfAPlace && needsNoNewThread && (dispatcher.queued() == 0 || !pacer.needsWaking());
+		return hasSurePlaces() && needsNoNewThread && (dispatcher.queued() == 0 || !pacer.needsWaking());
+	}
+
+	/** With the queue half full, the inbox can fill it to seven eighths. */
+	@GuardedBy("lock")
+	private boolean hasSurePlaces() {
+		return noKindIsRefused && !admission.isClosed() && inboxSize() > 0
+				&& dispatcher.queued() <= settings.queueCapacity() / 2;
 	}
 
 	private int inboxSize() {
