@@ -53,7 +53,7 @@ public final class PoolHistory {
 
 	private int looks;
 
-	private volatile long looksUnsampled;
+	private long looksUnsampled;
 
 	PoolHistory(WorkSource source, ThreadSampler sampler, Ticker ticker) {
 		this.ticker = ticker;
@@ -95,7 +95,10 @@ public final class PoolHistory {
 		}
 	}
 
-	/** Whether the last look took a sample. If not, it found nothing wrong. */
+	/**
+	 * Tells the thread that looks whether it took a sample. If not, it found nothing
+	 * wrong.
+	 */
 	public boolean hasNewSample() {
 		return looksUnsampled == 0;
 	}
