@@ -2,12 +2,14 @@ package io.github.governedpool.autoconfigure;
 
 import java.io.IOException;
 import java.time.Duration;
+import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 
 import io.github.governedpool.Gate;
+import io.github.governedpool.GovernedTask;
 import io.github.governedpool.PoolAlert;
 import io.github.governedpool.PoolSnapshot;
 import io.github.governedpool.RejectionReason;
@@ -20,6 +22,7 @@ import org.junit.jupiter.api.Test;
 
 import org.springframework.beans.factory.DisposableBean;
 import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.scheduling.concurrent.ThreadPoolTaskExecutor;
 
 import static io.github.governedpool.autoconfigure.ReplayApp.stored;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -27,6 +30,20 @@ import static org.assertj.core.api.Assertions.tuple;
 import static org.awaitility.Awaitility.await;
 
 class ReplayTests extends ReplayFixture {
+
+	@Test
+	void aCallIsStoredEvenIfItIsOfferedToTheQueueOrGivenAKind() {
+		body.action = (text) -> gate.run();
+		runner("governed.pools.mail.queue-capacity=10").run((context) -> {
+			ThreadPoolTaskExecutor pool = Apps.pool(context, "mail");
+			BlockingQueue<Runnable> queue = pool.getThreadPoolExecutor().getQueue();
+			assertThat(queue.offer(ReplayApp.smsCall(context, "offered"))).isTrue();
+			assertThat(queue.offer(GovernedTask.of("named", ReplayApp.smsCall(context, "named")))).isTrue();
+			pool.execute(ReplayApp.smsCall(context, "executed"));
+			assertThat(stored(context)).hasSize(3);
+			gate.open();
+		});
+	}
 
 	@Test
 	void aCallIsStoredBeforeItReturnsAndRemovedOnceItHasRun() {

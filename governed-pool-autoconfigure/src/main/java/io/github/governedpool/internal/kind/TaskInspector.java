@@ -6,6 +6,7 @@ import java.util.concurrent.Future;
 
 import com.google.common.collect.ImmutableList;
 import io.github.governedpool.GovernedTask;
+import io.github.governedpool.ReplayableTask;
 import io.github.governedpool.TaskKind;
 import org.jspecify.annotations.Nullable;
 
@@ -70,11 +71,12 @@ public final class TaskInspector {
 
 	/**
 	 * Whether every task of this one's class is the user's own code, with nothing in it
-	 * to find.
+	 * to find. A {@link GovernedTask} is judged by its body.
 	 */
 	public boolean isPlain() {
-		return code == task && futures.isEmpty() && !applicationMayWait
-				&& TaskShape.of(task.getClass()).links().isEmpty();
+		Object body = (task instanceof GovernedTask<?, ?> named) ? named.parts().body() : task;
+		return code == body && !(body instanceof ReplayableTask.Call) && futures.isEmpty() && !mayHideWaiter(false)
+				&& TaskShape.of(body.getClass()).links().isEmpty();
 	}
 
 	/** Returns whether the user's code was found in this object or below it. */
