@@ -1,8 +1,10 @@
 package io.github.governedpool.internal.executor;
 
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
+import io.github.governedpool.GovernedTask;
 import io.github.governedpool.internal.config.KindSettings;
 import io.github.governedpool.internal.config.PoolSettings;
 import io.github.governedpool.internal.kind.KindNames;
@@ -22,6 +24,9 @@ final class KindResolver {
 	/** The kinds of the classes that need no inspection. */
 	private final Map<Class<?>, KindTable.Entry> plain = new ConcurrentHashMap<>();
 
+	/** The classes that need none as the body of a {@link GovernedTask}. */
+	private final Set<Class<?>> plainBodies = ConcurrentHashMap.newKeySet();
+
 	/** The kinds of all classes of the user's code. */
 	private final Map<Class<?>, KindTable.Entry> byClass = new ConcurrentHashMap<>();
 
@@ -31,6 +36,10 @@ final class KindResolver {
 
 	/** Returns null unless the task is of a class that is known to need no inspection. */
 	@Nullable Kind ofPlain(Object work) {
+		if (work instanceof GovernedTask<?, ?> named) {
+			GovernedTask.Parts<?> parts = named.parts();
+			return plainBodies.contains(parts.body().getClass()) ? pool.kinds().named(parts.kind()) : null;
+		}
 		KindTable.Entry entry = plain.get(work.getClass());
 		return (entry != null) ? entry.kind() : null;
 	}
@@ -43,6 +52,9 @@ final class KindResolver {
 	Kind of(Object work, TaskInspector contents, @Nullable String given) {
 		String name = nameOf(contents, given);
 		if (name != null) {
+			if (contents.governed() != null && contents.declaredKind() == null && contents.isPlain()) {
+				plainBodies.add(contents.code().getClass());
+			}
 			return pool.kinds().named(name);
 		}
 		Class<?> type = (work != contents.code() && hasSettings(work)) ? work.getClass() : contents.code().getClass();

@@ -66,7 +66,7 @@ public final class TaskSubmitter {
 	void execute(Runnable work, @Nullable String givenKind) {
 		Kind kind = kinds.ofPlain(requireNonNull(work, "The task must not be null"));
 		if (kind != null && givenKind == null) {
-			send(new Task(work, kind, TaskOptions.NONE, captureContext(), Completion.Nobody.PLAIN), work);
+			send(uninspected(work, kind, Completion.Nobody.PLAIN), work);
 			return;
 		}
 		TaskInspector contents = TaskInspector.inspect(work);
@@ -117,12 +117,12 @@ public final class TaskSubmitter {
 	private Task newTask(Object work, FutureCompletion<?> completion) {
 		Kind plain = kinds.ofPlain(work);
 		if (plain != null) {
-			return new Task(work, plain, TaskOptions.NONE, captureContext(), completion);
+			return uninspected(work, plain, completion);
 		}
 		NamedCall call = TaskInspector.onlyCallIn(work);
 		if (call != null) {
 			completion.alsoTell(ForeignCompletion.ofCall(pool, work, call));
-			return new Task(work, pool.kinds().named(call.kind()), TaskOptions.NONE, captureContext(), completion);
+			return uninspected(work, pool.kinds().named(call.kind()), completion);
 		}
 		TaskInspector contents = TaskInspector.inspect(work);
 		checkArgument(!(contents.code() instanceof ReplayableTask.Call),
@@ -132,6 +132,12 @@ public final class TaskSubmitter {
 			completion.neverDrop();
 		}
 		return newTask(work, contents, null, completion);
+	}
+
+	private Task uninspected(Object work, Kind kind, Completion completion) {
+		return new Task(work, kind,
+				(work instanceof GovernedTask<?, ?> named) ? TaskOptions.of(named.parts()) : TaskOptions.NONE,
+				captureContext(), completion);
 	}
 
 	private Task newTask(Object work, TaskInspector contents, @Nullable String givenKind, Completion completion) {

@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -15,6 +16,7 @@ import io.github.governedpool.GovernedTask;
 import io.github.governedpool.PoolSnapshot;
 import io.github.governedpool.RejectionReason;
 import io.github.governedpool.TaskCounts;
+import io.github.governedpool.TaskKind;
 import io.github.governedpool.internal.config.KindSettings;
 import io.github.governedpool.internal.config.PoolSettings.Policy;
 import io.github.governedpool.internal.executor.GovernedExecutor;
@@ -82,6 +84,32 @@ class GovernedTaskTests {
 		gate.open();
 		pools.atRest(pool);
 		assertThat(ran).containsExactly("another key", "second", "third");
+	}
+
+	/** The first task of a class is inspected, and the pool remembers what it can. */
+	@Test
+	void laterTasksAreTreatedAsTheFirstWas() {
+		@TaskKind("declared")
+		class Declared implements Runnable {
+
+			@Override
+			public void run() {
+				ran.add("declared");
+			}
+
+		}
+		GovernedExecutor pool = pools.create(1, 1, 100);
+		for (int i = 0; i < 3; i++) {
+			pool.execute(task("plain-" + i, "plain"));
+			pool.execute(GovernedTask.of("unused", new Declared()));
+			pool.execute(GovernedTask.of("outer", task("inner", "nested")));
+			pool.execute(GovernedTask.of("future", new FutureTask<>(() -> checkState(false), null)));
+		}
+		pools.atRest(pool);
+		assertThat(pools.of(pool).snapshot().kinds())
+			.extracting((kind) -> kind.name() + " " + kind.tasks().completed() + " " + kind.tasks().failed())
+			.containsExactlyInAnyOrder("plain-0 1 0", "plain-1 1 0", "plain-2 1 0", "declared 3 0", "outer 3 0",
+					"future 0 3");
 	}
 
 	@Test
