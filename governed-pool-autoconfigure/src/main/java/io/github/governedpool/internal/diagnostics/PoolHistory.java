@@ -4,6 +4,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import java.util.function.ToDoubleFunction;
@@ -15,9 +16,13 @@ import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Maps;
+import io.github.governedpool.RejectionReason;
 import io.github.governedpool.TaskCounts;
+import io.github.governedpool.internal.config.Limits;
+import io.github.governedpool.internal.config.RejectionAction;
 import io.github.governedpool.internal.runtime.Wording;
 import io.github.governedpool.internal.runtime.WorkSource;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One pool's recent past, and what can be said of it. One thread calls {@link #look}; any
@@ -31,6 +36,8 @@ public final class PoolHistory {
 	private static final int SAMPLES = 121;
 
 	private static final int POINTS = 180;
+
+	private static final double MINUTE_SECONDS = 60;
 
 	private static final double ADVICE_SECONDS = 15;
 
@@ -55,6 +62,10 @@ public final class PoolHistory {
 
 	private long looksUnsampled;
 
+	private @Nullable Limits limitsAtLastLook;
+
+	private long rejectionsAtLastLook;
+
 	PoolHistory(WorkSource source, ThreadSampler sampler, Ticker ticker) {
 		this.ticker = ticker;
 		this.source = source;
@@ -78,7 +89,7 @@ public final class PoolHistory {
 	 */
 	public void look(Instant now) {
 		Sample last = window().last();
-		long served = (looks > 0) ? last.servedSince(source) : -1;
+		long served = hasOtherNews() ? -1 : last.servedSince(source);
 		boolean endsASecond = ++looks % 2 == 0;
 		if (served >= 0 && !endsASecond) {
 			looksUnsampled++;
@@ -93,6 +104,24 @@ public final class PoolHistory {
 			points = appended(points, (looksUnsampled >= 2) ? Point.idle(now) : Point.of(window().tail(0.9), now),
 					POINTS);
 		}
+	}
+
+	/**
+	 * Whether something has changed since the last look that the counts of tasks would
+	 * not show. A task that was rejected may yet complete, on its caller or after a wait.
+	 */
+	private boolean hasOtherNews() {
+		Limits limits = source.limits();
+		long rejections = 0;
+		for (RejectionReason reason : RejectionReason.values()) {
+			for (RejectionAction action : RejectionAction.values()) {
+				rejections += source.rejections(reason, action);
+			}
+		}
+		boolean same = Objects.equals(limits, limitsAtLastLook) && rejections == rejectionsAtLastLook;
+		limitsAtLastLook = limits;
+		rejectionsAtLastLook = rejections;
+		return !same;
 	}
 
 	/**
@@ -132,7 +161,7 @@ public final class PoolHistory {
 
 	/** May block for a moment. */
 	public Sizing sizing() {
-		List<Sample> all = samples;
+		List<Sample> all = window().tail(MINUTE_SECONDS).samples();
 		// Time before the traffic began would water its rate down.
 		int firstBusy = Iterables.indexOf(all, (sample) -> sample.tasks().submitted() > all.get(0).tasks().submitted());
 		Window recent = new Window(all.subList(Math.max(0, firstBusy), all.size())).tail(ADVICE_SECONDS);

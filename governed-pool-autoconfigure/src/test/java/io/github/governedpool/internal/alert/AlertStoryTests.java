@@ -8,6 +8,7 @@ import java.util.stream.IntStream;
 import io.github.governedpool.PoolAlert;
 import io.github.governedpool.PoolAlert.Type;
 import io.github.governedpool.internal.config.PoolSettings;
+import io.github.governedpool.internal.diagnostics.PoolHistory;
 import io.github.governedpool.internal.pool.Simulation;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -62,6 +63,39 @@ class AlertStoryTests {
 		pool.runUntil(120);
 		assertThat(watched.of(Type.RECOVERY)).hasSize(1);
 		assertThat(watched.of(Type.REJECTION)).isEmpty();
+	}
+
+	@Test
+	void aPoolThatKeepsUpIsChartedInFullFromOneSampleASecond() {
+		Simulation pool = new Simulation(settings.build());
+		WatchedSimulation watched = new WatchedSimulation(pool);
+		DoubleStream.of(2.2, 2.7, 2.8, 4.1).forEach((time) -> pool.at(time, () -> pool.submit("send", (t) -> 0.01)));
+		pool.runUntil(6.1);
+		assertThat(watched.history.points()).extracting(PoolHistory.Point::completed)
+			.containsExactly(0.0, 0.0, 3.0, 0.0, 1.0, 0.0);
+		assertThat(watched.history.window().tail(4).samples()).hasSize(5);
+	}
+
+	@Test
+	void adviceOnNewTrafficIsNotWateredDownByATaskOfOverAMinuteAgo() {
+		Simulation pool = new Simulation(settings.build());
+		WatchedSimulation watched = new WatchedSimulation(pool);
+		pool.at(1, () -> pool.submit("send", (time) -> 0.1));
+		pool.add("send", 1, (time) -> (time < 80) ? 0 : 100, (time) -> 0.1);
+		pool.runUntil(85);
+		assertThat(watched.history.sizing().threadsNeeded()).isGreaterThan(9);
+	}
+
+	@ParameterizedTest
+	@ValueSource(doubles = { 10.1, 10.6 })
+	void aPoolThatHasKeptUpIsStillAlertedAtTheNextLook(double failsAt) {
+		Simulation pool = new Simulation(settings.build());
+		WatchedSimulation watched = new WatchedSimulation(pool);
+		pool.at(5, () -> pool.submit("send", (time) -> 0.01));
+		pool.failWhen((kind) -> pool.now() > failsAt);
+		pool.at(failsAt, () -> IntStream.range(0, 5).forEach((i) -> pool.submit("send", (time) -> 0.01)));
+		pool.runUntil(failsAt + 0.45);
+		assertThat(watched.of(Type.FAILURES)).hasSize(1);
 	}
 
 	@Test
