@@ -53,22 +53,36 @@ public final class Watchdog implements AutoCloseable {
 		long tickedAt = System.nanoTime();
 		while (!thread.isInterrupted()) {
 			boolean soon = false;
-			try {
-				for (Pool pool : pools) {
-					soon |= pool.sweep();
-				}
-				if (System.nanoTime() - tickedAt >= Limiter.TICK_NANOS) {
-					tickedAt = System.nanoTime();
-					others.forEach(Runnable::run);
-				}
+			for (Pool pool : pools) {
+				soon |= sweep(pool);
 			}
-			catch (RuntimeException | Error ex) {
-				logger.error("The watchdog failed, and will try again", ex);
+			if (System.nanoTime() - tickedAt >= Limiter.TICK_NANOS) {
+				tickedAt = System.nanoTime();
+				others.forEach(Watchdog::check);
 			}
 			// A request that came during this sweep woke nobody if "frequent" was set.
 			boolean wasFrequent = frequent;
 			frequent = soon;
 			LockSupport.parkNanos((soon || wasFrequent) ? PRECISION_NANOS : Limiter.TICK_NANOS);
+		}
+	}
+
+	private static boolean sweep(Pool pool) {
+		try {
+			return pool.sweep();
+		}
+		catch (RuntimeException | Error ex) {
+			logger.error("The watchdog failed on pool '{}', and will try again", pool.name(), ex);
+			return false;
+		}
+	}
+
+	private static void check(Runnable check) {
+		try {
+			check.run();
+		}
+		catch (RuntimeException | Error ex) {
+			logger.error("A check of the watchdog's failed, and will be tried again", ex);
 		}
 	}
 
