@@ -4,6 +4,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import java.util.concurrent.TimeoutException;
 import java.util.stream.Stream;
 
@@ -24,6 +25,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Import;
 import org.springframework.scheduling.annotation.Async;
 
 import static org.assertj.core.api.Assertions.assertThat;
@@ -53,6 +56,16 @@ class KindSettingsTests {
 					.extracting(PoolSnapshot.KindSnapshot::name, (kind) -> kind.tasks().rejected())
 					.containsExactly(tuple("risk-check", 3L), tuple("KindSettingsTests.Checks.unlabelled", 1L));
 			});
+	}
+
+	@Test
+	void anAsyncMethodsLabelOutranksItsExecutorsKindWhichOutranksItsName() {
+		runner.withUserConfiguration(OfOneKind.class).run((context) -> {
+			context.getBean(OfOneKind.Calls.class).labelled();
+			context.getBean(OfOneKind.Calls.class).unlabelled();
+			assertThat(Apps.snapshot(context, "work").kinds()).extracting(PoolSnapshot.KindSnapshot::name)
+				.containsExactly("declared", "given");
+		});
 	}
 
 	@Test
@@ -103,6 +116,29 @@ class KindSettingsTests {
 	}
 
 	record Teller(Bulkhead bankBulkhead) {
+	}
+
+	@Import(OfOneKind.Calls.class)
+	static class OfOneKind {
+
+		@Bean
+		Executor given(GovernedPools pools) {
+			return pools.executor("work", "given");
+		}
+
+		static class Calls {
+
+			@Async("given")
+			@TaskKind("declared")
+			void labelled() {
+			}
+
+			@Async("given")
+			void unlabelled() {
+			}
+
+		}
+
 	}
 
 	static class Checks {

@@ -3,6 +3,7 @@ package io.github.governedpool.internal.async;
 import java.lang.reflect.AccessibleObject;
 import java.lang.reflect.Method;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Future;
 import java.util.function.BooleanSupplier;
@@ -57,8 +58,9 @@ final class LabellingInterceptor implements MethodInterceptor {
 		Method method = invocation.getMethod();
 		Label label = labels.get(method);
 		if (label == null || label.targetClass() != targetClass) {
-			label = new Label(AsyncMethod.declaredKind(beanClass, method).orElse(AsyncMethod.nameOf(beanClass, method)),
-					targetClass, BridgeMethodResolver.getMostSpecificMethod(method, targetClass));
+			Optional<String> declared = AsyncMethod.declaredKind(beanClass, method);
+			label = new Label(declared.orElse(AsyncMethod.nameOf(beanClass, method)), declared.isPresent(), targetClass,
+					BridgeMethodResolver.getMostSpecificMethod(method, targetClass));
 			labels.put(method, label);
 		}
 		return springs.invoke(new Call(invocation, label));
@@ -69,7 +71,7 @@ final class LabellingInterceptor implements MethodInterceptor {
 	 *
 	 * @param onTarget the method as the target's class has it
 	 */
-	private record Label(String kind, @Nullable Class<?> targetClass, Method onTarget) {
+	private record Label(String kind, boolean declared, @Nullable Class<?> targetClass, Method onTarget) {
 	}
 
 	private final class Call implements MethodInvocation, NamedCall {
@@ -90,6 +92,11 @@ final class LabellingInterceptor implements MethodInterceptor {
 		@Override
 		public String kind() {
 			return label.kind();
+		}
+
+		@Override
+		public boolean isKindDeclared() {
+			return label.declared();
 		}
 
 		@Override

@@ -10,6 +10,9 @@ public interface NamedCall {
 
 	String kind();
 
+	/** Whether an annotation gave it that kind. */
+	boolean isKindDeclared();
+
 	/** Whether a failure would be caught before it reached the pool. */
 	boolean mayCatchFailure();
 

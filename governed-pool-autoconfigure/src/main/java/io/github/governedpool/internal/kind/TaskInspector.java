@@ -89,6 +89,7 @@ public final class TaskInspector {
 		TaskShape shape = TaskShape.of(object.getClass());
 		if (shape.role() == TaskShape.Role.NAMED_CALL) {
 			call = (NamedCall) object;
+			declaredKind = (declaredKind == null && call.isKindDeclared()) ? call.kind() : declaredKind;
 			return true;
 		}
 		note(object, shape);
