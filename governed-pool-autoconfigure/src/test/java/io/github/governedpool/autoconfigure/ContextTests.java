@@ -22,6 +22,7 @@ import ch.qos.logback.classic.Logger;
 import ch.qos.logback.classic.spi.LoggingEvent;
 import com.alibaba.ttl.TransmittableThreadLocal;
 import io.github.governedpool.Gate;
+import io.github.governedpool.internal.context.Propagation;
 import io.micrometer.context.ContextRegistry;
 import io.micrometer.context.ThreadLocalAccessor;
 import io.micrometer.observation.Observation;
@@ -116,6 +117,17 @@ class ContextTests {
 			ContextRegistry.getInstance().registerThreadLocalAccessor("tenant", tenant);
 			assertThat(Apps.pool(context, "one").submit(tenant::get).get()).isNull();
 		});
+	}
+
+	@Test
+	void anAccessorThatIsReplacedIsNoticedWhereverItIsInTheRegistry() {
+		ContextRegistry registry = new ContextRegistry().registerThreadLocalAccessor("tenant", new ThreadLocal<>())
+			.registerThreadLocalAccessor("last", new ThreadLocal<>());
+		ThreadLocalAccessor<?> last = registry.getThreadLocalAccessors().get(1);
+		Propagation propagation = new Propagation(registry, List.of(), List.of(), List.of());
+		TenantAccessor replacement = new TenantAccessor(tenant);
+		registry.registerThreadLocalAccessor(replacement).registerThreadLocalAccessor(last);
+		assertThat(propagation.accessors()).containsExactly(replacement, last);
 	}
 
 	@Test

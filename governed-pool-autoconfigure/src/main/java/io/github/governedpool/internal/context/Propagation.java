@@ -110,16 +110,17 @@ public final class Propagation {
 		return known;
 	}
 
-	/**
-	 * Registering always appends, so the size and the last accessor show any change, and
-	 * no iterator is needed.
-	 */
+	/** Goes by index, so that no task pays for an iterator. */
 	private boolean isUnchanged(List<ThreadLocalAccessor<?>> seen) {
-		int last = seen.size() - 1;
 		try {
-			return registered.size() == seen.size() && (last < 0 || registered.get(last) == seen.get(last));
+			for (int i = 0; i < seen.size(); i++) {
+				if (registered.get(i) != seen.get(i)) {
+					return false;
+				}
+			}
+			return registered.size() == seen.size();
 		}
-		catch (IndexOutOfBoundsException justRemoved) {
+		catch (IndexOutOfBoundsException removed) {
 			return false;
 		}
 	}
