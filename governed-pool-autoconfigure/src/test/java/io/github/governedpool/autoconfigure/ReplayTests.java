@@ -33,8 +33,8 @@ class ReplayTests extends ReplayFixture {
 
 	@Test
 	void aCallIsStoredEvenIfItIsOfferedToTheQueueOrGivenAKind() {
-		body.action = (text) -> gate.run();
-		runner("governed.pools.mail.queue-capacity=10").run((context) -> {
+		runner().run((context) -> {
+			fill(context);
 			ThreadPoolTaskExecutor pool = Apps.pool(context, "mail");
 			BlockingQueue<Runnable> queue = pool.getThreadPoolExecutor().getQueue();
 			assertThat(queue.offer(ReplayApp.smsCall(context, "offered"))).isTrue();
@@ -42,6 +42,7 @@ class ReplayTests extends ReplayFixture {
 			pool.execute(ReplayApp.smsCall(context, "executed"));
 			assertThat(stored(context)).hasSize(3);
 			gate.open();
+			body.awaitRan("offered", "named", "executed");
 		});
 	}
 

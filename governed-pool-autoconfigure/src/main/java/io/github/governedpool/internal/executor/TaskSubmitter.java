@@ -64,8 +64,9 @@ public final class TaskSubmitter {
 	 * Submits a task with no future of ours, as the given kind unless it names its own.
 	 */
 	void execute(Runnable work, @Nullable String givenKind) {
-		Kind kind = kinds.ofPlain(requireNonNull(work, "The task must not be null"));
-		if (kind != null && givenKind == null) {
+		requireNonNull(work, "The task must not be null");
+		Kind kind = (givenKind == null) ? kinds.ofPlain(work) : null;
+		if (kind != null) {
 			send(uninspected(work, kind, Completion.Nobody.PLAIN), work);
 			return;
 		}
@@ -194,8 +195,10 @@ public final class TaskSubmitter {
 		}
 	}
 
+	/** A replayable call that finds no room waits in the store. */
 	boolean hasRoomFor(Runnable work) {
-		return pool.room(kinds.of(work, TaskInspector.inspect(work), null), 1) > 0;
+		TaskInspector contents = TaskInspector.inspect(work);
+		return contents.code() instanceof ReplayableTask.Call || pool.room(kinds.of(work, contents, null), 1) > 0;
 	}
 
 	private TaskContext captureContext() {

@@ -83,13 +83,13 @@ public final class KindTable {
 	}
 
 	/**
-	 * Returns the entry of a new kind, with a number added to the name if that is taken.
-	 * The caller may keep it for ever.
+	 * Returns the entry of a class, with a number added to the name if another class has
+	 * that. The caller may keep it for ever.
 	 */
 	public synchronized Entry pinUnique(String given) {
 		String name = printable(given);
 		String candidate = name;
-		for (int i = 2; byId.containsKey(KindSettings.id(candidate)); i++) {
+		for (int i = 2; isTaken(candidate); i++) {
 			candidate = name + "#" + i;
 		}
 		Entry entry = entry(candidate);
@@ -98,7 +98,18 @@ public final class KindTable {
 	}
 
 	@GuardedBy("this")
-	private Entry entry(String name) {
+	private boolean isTaken(String name) {
+		Entry entry = byId.get(KindSettings.id(name));
+		return isOther(name) || (entry != null && entry.pinned);
+	}
+
+	private static boolean isOther(String name) {
+		return KindSettings.id(name).equals(OTHER);
+	}
+
+	@GuardedBy("this")
+	private Entry entry(String spelling) {
+		String name = isOther(spelling) ? OTHER : spelling;
 		Entry entry = byId.get(KindSettings.id(name));
 		if (entry == null) {
 			entry = new Entry(name);

@@ -21,6 +21,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -93,6 +94,36 @@ class KindTests {
 		assertThat(kinds.named("kind-3").name()).isEqualTo("kind-3");
 		assertThat(kinds.named("kind-4000").name()).isEqualTo("kind-4000");
 		assertThat(kinds.named("kind-4999").name()).isEqualTo("other");
+	}
+
+	@ParameterizedTest
+	@ValueSource(strings = { "Other", "OTHER", "other." })
+	void otherIsOneKindHoweverItIsSpelled(String spelling) {
+		GovernedExecutor pool = poolWithEveryPlaceTaken();
+		pool.ofKind(spelling).execute(Thread::yield);
+		pool.ofKind("late").execute(Thread::yield);
+		pools.atRest(pool);
+		assertThat(pools.of(pool).kinds().named("other").stats().submitted()).isEqualTo(2);
+	}
+
+	@Test
+	void aClassIsOfTheKindWithItsNameEvenIfThatWasGivenFirst() {
+		GovernedExecutor pool = pools.create(1, 1, 10);
+		pool.ofKind("gate").execute(Thread::yield);
+		pool.execute(pools.gate);
+		assertThat(pools.of(pool).kinds().all()).extracting(Kind::name).containsExactly("gate");
+	}
+
+	@Test
+	void tasksThatAreGivenAKindEarnTheirClassNoPlace() {
+		Consumer<Duration> time = pools.manualTime();
+		GovernedExecutor pool = poolWithEveryPlaceTaken();
+		pools.gate.open();
+		pool.execute(pools.gate);
+		IntStream.range(0, 5).forEach((i) -> pool.ofKind("other").execute(pools.gate));
+		pools.atRest(pool);
+		time.accept(Duration.ofSeconds(2));
+		assertThat(pools.of(pool).kinds().all()).extracting(Kind::name).doesNotContain("Gate");
 	}
 
 	@Test
