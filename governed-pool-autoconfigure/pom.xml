@@ -305,6 +305,11 @@
 		</dependency>
 		<dependency>
 			<groupId>io.micrometer</groupId>
+			<artifactId>micrometer-registry-otlp</artifactId>
+			<scope>test</scope>
+		</dependency>
+		<dependency>
+			<groupId>io.micrometer</groupId>
 			<artifactId>micrometer-registry-prometheus</artifactId>
 			<scope>test</scope>
 		</dependency>
@@ -388,6 +393,10 @@
 				<artifactId>maven-surefire-plugin</artifactId>
 				<configuration>
 					<classpathDependencyExcludes>${hidden.from.tests}</classpathDependencyExcludes>
+					<environmentVariables>
+						<!-- Also for the applications that read no application.properties. -->
+						<MANAGEMENT_OTLP_METRICS_EXPORT_ENABLED>false</MANAGEMENT_OTLP_METRICS_EXPORT_ENABLED>
+					</environmentVariables>
 				</configuration>
 			</plugin>
 		</plugins>
