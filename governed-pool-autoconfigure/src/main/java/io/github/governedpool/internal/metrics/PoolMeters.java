@@ -1,21 +1,16 @@
 package io.github.governedpool.internal.metrics;
 
-import java.math.BigDecimal;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ArrayBlockingQueue;
-import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.function.ToDoubleFunction;
-import java.util.function.ToLongBiFunction;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.github.governedpool.PoolSnapshot;
@@ -23,11 +18,9 @@ import io.github.governedpool.RejectionReason;
 import io.github.governedpool.internal.config.RejectionAction;
 import io.github.governedpool.internal.runtime.WorkRegistry;
 import io.github.governedpool.internal.runtime.WorkSource;
-import io.github.governedpool.internal.stats.Histogram;
 import io.github.governedpool.internal.stats.KindStats;
-import io.github.governedpool.internal.stats.Outcome;
+import io.github.governedpool.internal.stats.KindSum;
 import io.micrometer.core.instrument.FunctionCounter;
-import io.micrometer.core.instrument.FunctionTimer;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.Meter;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -45,15 +38,14 @@ import static java.util.Objects.requireNonNull;
  */
 public final class PoolMeters implements MeterBinder, AutoCloseable {
 
-	private static final List<Time> TIMES = List.of(
-			new Time("task.wait", "Time from submission to start", KindStats::waits),
-			new Time("task.run", "Time from start to end", KindStats::runs));
+	static final String PREFIX = "governed.pool.";
 
 	private final WorkRegistry work;
 
 	private final boolean kindHistograms;
 
-	private final List<MeterRegistry> registries = new CopyOnWriteArrayList<>();
+	@GuardedBy("this")
+	private final Map<MeterRegistry, KindMeters> registries = new LinkedHashMap<>();
 
 	/** One pass that is yet to start sees everything, so more need not wait. */
 	private final ExecutorService registrar;
@@ -64,8 +56,9 @@ public final class PoolMeters implements MeterBinder, AutoCloseable {
 	@GuardedBy("this")
 	private final Map<List<Object>, List<Meter>> bound = new HashMap<>();
 
+	/** What each pool's histograms read. */
 	@GuardedBy("this")
-	private final Map<List<Object>, PoolTimes> poolTimes = new HashMap<>();
+	private final Map<WorkSource, KindSum> poolSums = new HashMap<>();
 
 	/**
 	 * Makes the binder.
@@ -80,8 +73,8 @@ public final class PoolMeters implements MeterBinder, AutoCloseable {
 	}
 
 	@Override
-	public void bindTo(MeterRegistry registry) {
-		registries.add(registry);
+	public synchronized void bindTo(MeterRegistry registry) {
+		registries.computeIfAbsent(registry, KindMeters::new);
 		update();
 	}
 
@@ -101,7 +94,8 @@ public final class PoolMeters implements MeterBinder, AutoCloseable {
 	 */
 	private synchronized void update() {
 		Map<List<Object>, Supplier<List<Meter>>> wanted = new LinkedHashMap<>();
-		for (MeterRegistry registry : registries) {
+		for (MeterRegistry registry : registries.keySet()) {
+			KindMeters ofKinds = requireNonNull(registries.get(registry));
 			for (WorkSource source : work.all()) {
 				Tags tags = Tags.of("pool", source.name());
 				wanted.put(List.of(registry, source), () -> sourceMeters(registry, source, tags));
@@ -111,19 +105,18 @@ public final class PoolMeters implements MeterBinder, AutoCloseable {
 				boolean histograms = source.type() == WorkSource.Type.POOL;
 				List<KindStats> kinds = source.kinds();
 				kinds.forEach((kind) -> wanted.put(List.of(registry, kind),
-						() -> kindMeters(registry, kind, tags.and("kind", kind.name()), histograms && kindHistograms)));
-				for (Time time : (histograms && !kindHistograms) ? TIMES : List.<Time>of()) {
-					PoolTimes sums = poolTimes.computeIfAbsent(List.of(source, time),
-							(unseen) -> new PoolTimes(time.of()));
-					sums.setKinds(kinds);
-					wanted.put(List.of(registry, sums),
-							() -> histogram(registry, time, tags, sums, PoolTimes::countUpTo));
+						() -> ofKinds.add(kind, tags.and("kind", kind.name()), histograms && kindHistograms)));
+				if (histograms && !kindHistograms) {
+					KindSum all = poolSums.computeIfAbsent(source, (unseen) -> new KindSum());
+					all.setKinds(kinds);
+					wanted.put(List.of(registry, all), () -> ofKinds.addHistograms(all, tags));
 				}
 			}
 		}
 		for (List<Object> key : List.copyOf(bound.keySet())) {
-			if (key.get(1) instanceof KindStats && !wanted.containsKey(key)) {
-				requireNonNull(bound.remove(key)).forEach(((MeterRegistry) key.get(0))::remove);
+			if (key.get(1) instanceof KindStats kind && !wanted.containsKey(key)) {
+				requireNonNull(registries.get((MeterRegistry) key.get(0))).retire(kind,
+						requireNonNull(bound.remove(key)));
 			}
 		}
 		for (Map.Entry<List<Object>, Supplier<List<Meter>>> meters : wanted.entrySet()) {
@@ -165,65 +158,17 @@ public final class PoolMeters implements MeterBinder, AutoCloseable {
 		}
 	}
 
-	private static List<Meter> kindMeters(MeterRegistry registry, KindStats kind, Tags tags, boolean histograms) {
-		List<Meter> meters = new ArrayList<>();
-		meters.add(counter(registry, "submitted", "Tasks handed to the pool", tags, kind, KindStats::submitted));
-		for (Outcome outcome : Outcome.values()) {
-			meters.add(counter(registry, "tasks", "Tasks that have ended", tags.and("outcome", outcome.label()), kind,
-					(it) -> it.ended(outcome)));
-		}
-		meters.add(gauge(registry, "queued", "Tasks waiting for a thread", tags, kind, KindStats::queued));
-		meters.add(gauge(registry, "running", "Tasks holding a thread", tags, kind, KindStats::running));
-		meters
-			.add(gauge(registry, "cut.off", "1 while the kind is cut off", tags, kind, (it) -> it.isCutOff() ? 1 : 0));
-		for (Time time : TIMES) {
-			meters.add(FunctionTimer
-				.builder(meterName(time.name()), kind, (it) -> time.of().apply(it).count(),
-						(it) -> time.of().apply(it).totalNanos(), TimeUnit.NANOSECONDS)
-				.description(time.description())
-				.tags(tags)
-				.register(registry));
-			if (histograms) {
-				meters.addAll(
-						histogram(registry, time, tags, kind, (it, bucket) -> time.of().apply(it).countUpTo(bucket)));
-			}
-		}
-		return meters;
-	}
-
-	private static <T> List<Meter> histogram(MeterRegistry registry, Time time, Tags tags, T source,
-			ToLongBiFunction<T, Integer> countUpTo) {
-		List<Meter> meters = new ArrayList<>();
-		for (int i = 0; i <= Histogram.BOUNDS.size(); i++) {
-			int bucket = i;
-			String bound = (i < Histogram.BOUNDS.size())
-					? BigDecimal.valueOf(Histogram.BOUNDS.get(i).toNanos(), 9).stripTrailingZeros().toPlainString()
-					: "+Inf";
-			meters.add(counter(registry, time.name() + ".histogram", time.description() + ": tasks within 'le' seconds",
-					tags.and("le", bound), source, (it) -> (double) countUpTo.applyAsLong(it, bucket)));
-		}
-		return meters;
-	}
-
-	private static <T> Meter counter(MeterRegistry registry, String name, String description, Tags tags, T source,
+	static <T> Meter counter(MeterRegistry registry, String name, String description, Tags tags, T source,
 			ToDoubleFunction<T> value) {
-		return FunctionCounter.builder(meterName(name), source, value)
+		return FunctionCounter.builder(PREFIX + name, source, value)
 			.description(description)
 			.tags(tags)
 			.register(registry);
 	}
 
-	private static <T> Meter gauge(MeterRegistry registry, String name, String description, Tags tags, T source,
+	static <T> Meter gauge(MeterRegistry registry, String name, String description, Tags tags, T source,
 			ToDoubleFunction<T> value) {
-		return Gauge.builder(meterName(name), source, value).description(description).tags(tags).register(registry);
-	}
-
-	private static String meterName(String name) {
-		return "governed.pool." + name;
-	}
-
-	/** One of the two times that are measured for each task. */
-	private record Time(String name, String description, Function<KindStats, Histogram> of) {
+		return Gauge.builder(PREFIX + name, source, value).description(description).tags(tags).register(registry);
 	}
 
 }

@@ -1,7 +1,5 @@
 package io.github.governedpool.internal.stats;
 
-import java.util.Arrays;
-
 /**
  * The writing side of {@link KindStats}. It may have only one writer at a time. Meters
  * read it without the writer's lock, and so may be a few tasks behind.
@@ -61,14 +59,16 @@ public final class KindLedger implements KindStats {
 		return cutOff;
 	}
 
-	/** Adds all the figures of another ledger to this one's. */
-	public void add(KindLedger other) {
-		submitted += other.submitted;
-		queued += other.queued;
-		running += other.running;
-		Arrays.setAll(ended, (i) -> ended[i] + other.ended[i]);
-		waits.add(other.waits);
-		runs.add(other.runs);
+	/** Adds all the figures of another kind to this one's. */
+	public void add(KindStats other) {
+		submitted += other.submitted();
+		queued += other.queued();
+		running += other.running();
+		for (Outcome outcome : Outcome.values()) {
+			ended[outcome.ordinal()] += other.ended(outcome);
+		}
+		waits.add(other.waits());
+		runs.add(other.runs());
 	}
 
 	@Override

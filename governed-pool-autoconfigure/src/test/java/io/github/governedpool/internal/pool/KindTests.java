@@ -16,6 +16,7 @@ import io.github.governedpool.internal.metrics.PoolMeters;
 import io.github.governedpool.internal.runtime.PoolView;
 import io.github.governedpool.internal.runtime.WorkRegistry;
 import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.config.MeterFilter;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -152,6 +153,30 @@ class KindTests {
 		assertThat(pools.atRest(pool).completed()).isEqualTo(KindTable.LIMIT + tasks + 1);
 		assertThat(pools.of(pool).kinds().all()).hasSize(KindTable.LIMIT + 1);
 		assertThat(pools.of(pool).kinds().named("late").name()).isEqualTo(replaced ? "late" : "other");
+	}
+
+	@Test
+	void kindsThatAFilterMergesAreAddedUpAndOutliveOneOfThem() {
+		Consumer<Duration> time = pools.manualTime();
+		GovernedExecutor pool = poolWithEveryPlaceTaken();
+		WorkRegistry work = new WorkRegistry();
+		work.add(new PoolView(pools.of(pool)));
+		MeterRegistry registry = new SimpleMeterRegistry();
+		registry.config().meterFilter(MeterFilter.ignoreTags("kind"));
+		try (PoolMeters meters = new PoolMeters(work, true, Thread::new)) {
+			meters.bindTo(registry);
+			pool.ofKind("late").execute(Thread::yield);
+			pools.atRest(pool);
+			time.accept(Duration.ofHours(1));
+			pool.ofKind("late").execute(Thread::yield);
+			pools.atRest(pool);
+			work.changed();
+			await().untilAsserted(() -> assertThat(List.of(
+					registry.get("governed.pool.submitted").functionCounter().count(),
+					registry.get("governed.pool.task.run").functionTimer().count(),
+					registry.get("governed.pool.task.run.histogram").tag("le", "+Inf").functionCounter().count()))
+				.containsOnly(KindTable.LIMIT + 2.0));
+		}
 	}
 
 	@Test
