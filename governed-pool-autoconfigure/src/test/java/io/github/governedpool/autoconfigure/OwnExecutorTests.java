@@ -24,6 +24,7 @@ import io.github.governedpool.Gate;
 import io.github.governedpool.GovernedPools;
 import io.github.governedpool.GovernedTask;
 import io.github.governedpool.Http;
+import io.github.governedpool.TaskCounts;
 import io.github.governedpool.internal.alert.Alerts;
 import io.github.governedpool.internal.audit.Audit;
 import io.github.governedpool.internal.executor.GovernedExecutor;
@@ -101,6 +102,20 @@ class OwnExecutorTests {
 				assertThat(executor.getThreadPoolExecutor().getRejectedExecutionHandler())
 					.isInstanceOf(ThreadPoolExecutor.CallerRunsPolicy.class);
 			});
+	}
+
+	@Test
+	void tasksTakenFromAWatchedQueueCountAsCancelled() {
+		runner(OwnExecutorApps.Plain.class, null).run((context) -> {
+			ThreadPoolTaskExecutor executor = Apps.pool(context, PLAIN);
+			try (Gate gate = new Gate()) {
+				IntStream.range(0, 3).forEach((i) -> executor.execute(gate));
+				await().until(() -> source(context, PLAIN).snapshot().tasks().submitted() == 3);
+				executor.getThreadPoolExecutor().getQueue().clear();
+			}
+			await().untilAsserted(() -> assertThat(source(context, PLAIN).snapshot().tasks())
+				.isEqualTo(new TaskCounts(3, 1, 0, 0, 2, 0, 0, 0)));
+		});
 	}
 
 	@Test

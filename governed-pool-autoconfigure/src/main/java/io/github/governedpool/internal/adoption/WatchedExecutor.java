@@ -32,6 +32,12 @@ import static java.util.Objects.requireNonNull;
  */
 final class WatchedExecutor extends WatchedSource implements Resizable {
 
+	/**
+	 * A reading may miss a task that is on its way to a thread. One that is still missing
+	 * when the pool has been idle this long was taken from the queue.
+	 */
+	private static final long SETTLED_NANOS = TimeUnit.MILLISECONDS.toNanos(400);
+
 	private volatile OwnExecutor own;
 
 	private final Runnable onChange;
@@ -54,6 +60,9 @@ final class WatchedExecutor extends WatchedSource implements Resizable {
 	/** Since when tasks have been running with none ending. */
 	@GuardedBy("this")
 	private long silentSince = readAt;
+
+	@GuardedBy("this")
+	private long busyAt = readAt;
 
 	/** Task-nanoseconds spent running, and queued, since a task last ended. */
 	@GuardedBy("this")
@@ -105,6 +114,10 @@ final class WatchedExecutor extends WatchedSource implements Resizable {
 			pile.started(now);
 		}
 		record(ended, running, queued);
+		busyAt = (ended + running + queued > 0) ? now : busyAt;
+		for (long i = (now - busyAt > SETTLED_NANOS) ? ledger.submitted() - accountedFor() : 0; i > 0; i--) {
+			ledger.countEnded(Outcome.CANCELLED);
+		}
 		limits = new Sizes(name(), OwnExecutor.reachableSizeOf(current), OwnExecutor.queueCapacityOf(current),
 				current.getCorePoolSize(), rejections.action());
 	}
@@ -129,10 +142,14 @@ final class WatchedExecutor extends WatchedSource implements Resizable {
 		}
 		ledger.addRunning(running - ledger.running());
 		ledger.addQueued(queued - ledger.queued());
-		long known = ledger.ended(Outcome.COMPLETED) + ledger.ended(Outcome.REJECTED) + running + queued;
-		for (long i = known - ledger.submitted(); i > 0; i--) {
+		for (long i = accountedFor() - ledger.submitted(); i > 0; i--) {
 			ledger.countSubmitted();
 		}
+	}
+
+	private long accountedFor() {
+		return ledger.ended(Outcome.COMPLETED) + ledger.ended(Outcome.REJECTED) + ledger.ended(Outcome.CANCELLED)
+				+ ledger.running() + ledger.queued();
 	}
 
 	/** A scheduler's queue also holds tasks whose time has not come. */
