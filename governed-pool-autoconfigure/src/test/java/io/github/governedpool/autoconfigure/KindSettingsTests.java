@@ -23,6 +23,8 @@ import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.context.annotation.Bean;
@@ -65,6 +67,16 @@ class KindSettingsTests {
 			context.getBean(OfOneKind.Calls.class).unlabelled();
 			assertThat(Apps.snapshot(context, "work").kinds()).extracting(PoolSnapshot.KindSnapshot::name)
 				.containsExactly("declared", "given");
+		});
+	}
+
+	@ParameterizedTest
+	@CsvSource({ "काम, कम", "ข้าว, ขาว", "𠮷田, 田" })
+	void everyLetterAndMarkOfANameCounts(String paused, String other) {
+		runner.withPropertyValues("governed.pools.work.kinds." + paused + ".paused=true").run((context) -> {
+			GovernedPools pools = context.getBean(GovernedPools.class);
+			assertThat(Apps.threadOf(pools.executor("work", other))).startsWith("work");
+			assertThatThrownBy(() -> Apps.threadOf(pools.executor("work", paused))).hasMessageContaining("is paused");
 		});
 	}
 

@@ -3,8 +3,8 @@ package io.github.governedpool.internal.config;
 import java.time.Duration;
 import java.util.Locale;
 import java.util.Map;
+import java.util.regex.Pattern;
 
-import com.google.common.base.CharMatcher;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,6 +19,9 @@ public record KindSettings(int maxConcurrency, @Nullable Duration runTimeout, bo
 
 	public static final KindSettings NONE = SettingValues.create(KindSettings.class, "kinds.*.", Map.of());
 
+	/** Marks are kept, since they are the vowels of many scripts. */
+	private static final Pattern IGNORED = Pattern.compile("[^\\p{L}\\p{M}\\p{Nd}]");
+
 	public KindSettings(int maxConcurrency, @Nullable Duration runTimeout, boolean paused) {
 		this(maxConcurrency, runTimeout, paused, null);
 	}
@@ -28,7 +31,7 @@ public record KindSettings(int maxConcurrency, @Nullable Duration runTimeout, bo
 	 * Boot ignores them in keys.
 	 */
 	public static String id(String kind) {
-		return CharMatcher.forPredicate(Character::isLetterOrDigit).retainFrom(kind).toLowerCase(Locale.ROOT);
+		return IGNORED.matcher(kind).replaceAll("").toLowerCase(Locale.ROOT);
 	}
 
 }

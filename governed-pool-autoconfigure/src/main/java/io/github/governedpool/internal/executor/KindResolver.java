@@ -6,7 +6,6 @@ import java.util.concurrent.ConcurrentHashMap;
 
 import io.github.governedpool.GovernedTask;
 import io.github.governedpool.internal.config.KindSettings;
-import io.github.governedpool.internal.config.PoolSettings;
 import io.github.governedpool.internal.kind.KindNames;
 import io.github.governedpool.internal.kind.TaskInspector;
 import io.github.governedpool.internal.pool.Kind;
@@ -18,6 +17,13 @@ import org.springframework.util.ClassUtils;
 
 /** Chooses the kind of each task that is submitted to one pool. Thread-safe. */
 final class KindResolver {
+
+	private static final ClassValue<String> IDS = new ClassValue<>() {
+		@Override
+		protected String computeValue(Class<?> type) {
+			return KindSettings.id(ClassUtils.getShortName(type));
+		}
+	};
 
 	private final Pool pool;
 
@@ -82,9 +88,9 @@ final class KindResolver {
 
 	/** A class that is named in the settings is a kind, whatever it wraps. */
 	private boolean hasSettings(Object work) {
-		PoolSettings settings = pool.settings();
-		return !settings.kinds().isEmpty()
-				&& !settings.kind(ClassUtils.getShortName(work.getClass())).equals(KindSettings.NONE);
+		Map<String, KindSettings> kinds = pool.settings().kinds();
+		KindSettings own = kinds.isEmpty() ? null : kinds.get(IDS.get(work.getClass()));
+		return own != null && !own.equals(KindSettings.NONE);
 	}
 
 }

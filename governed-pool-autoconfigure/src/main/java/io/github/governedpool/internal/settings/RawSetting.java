@@ -145,7 +145,8 @@ record RawSetting(String source, String key, List<String> words, String text, St
 		return WORD.matcher(key)
 			.results()
 			.skip(1)
-			.map((word) -> (word.group(1) != null) ? word.group(1) : word.group().replaceAll("[^\\p{L}\\p{N}_-]", ""))
+			.map((word) -> (word.group(1) != null) ? word.group(1)
+					: word.group().replaceAll("[^\\p{L}\\p{M}\\p{N}_-]", ""))
 			.toList();
 	}
 

@@ -35,7 +35,7 @@ public final class Settings {
 
 	private static final Duration SHUTDOWN_TIMEOUT = Duration.ofSeconds(20);
 
-	private static final Pattern NAME = Pattern.compile("\\p{L}[\\p{L}\\p{N}_-]{0,63}");
+	private static final Pattern NAME = Pattern.compile("\\p{L}[\\p{L}\\p{M}\\p{N}_-]{0,63}");
 
 	private final List<Problem> problems = new ArrayList<>();
 
