@@ -2,8 +2,11 @@
 groups:
   - name: governed-pool
     rules:
+      # A reason's series may begin with its first rejections, which increase() does not see.
       - alert: PoolRejecting
-        expr: sum by (job, pool, reason) (increase(governed_pool_rejections_total{pool!~"requests(-[0-9]+)?", reason!="paused", action!~"store|wait|caller-runs"}[5m])) > 0
+        expr: >-
+          sum by (job, pool, reason) (increase(governed_pool_rejections_total{pool!~"requests(-[0-9]+)?", reason!="paused", action!~"store|wait|caller-runs"}[5m])) > 0
+          or sum by (job, pool, reason) (governed_pool_rejections_total{pool!~"requests(-[0-9]+)?", reason!="paused", action!~"store|wait|caller-runs"} unless last_over_time(governed_pool_rejections_total[1h] offset 5m)) > 0
         labels: { severity: warning }
         annotations:
           summary: "Pool {{ $labels.pool }} is rejecting tasks ({{ $labels.reason }})"
