@@ -53,7 +53,7 @@ class ArchitectureTests {
 			jdbc:
 			bulkhead: isolation
 			drill:
-			pacing:
+			pacing: jdk
 			pool: context drill isolation pacing
 			executor: context kind pool transaction
 			runtime: bulkhead context drill executor isolation pool
@@ -65,7 +65,7 @@ class ArchitectureTests {
 			beans: async audit bulkhead executor pool runtime settings
 			tuning: alert bulkhead drill executor pool runtime settings
 			audit: adoption async executor http settings
-			request: isolation runtime
+			request: isolation jdk runtime
 			scheduling: async context executor kind runtime settings wrapper
 			adoption: executor pool runtime settings wrapper
 			diagnostics: runtime

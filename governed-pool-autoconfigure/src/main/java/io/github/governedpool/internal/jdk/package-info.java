@@ -1,5 +1,5 @@
 /**
- * The one place that reaches the JDK's private members.
+ * The one place that reaches the JDK's private members, or works around its ways.
  */
 @NullMarked
 package io.github.governedpool.internal.jdk;

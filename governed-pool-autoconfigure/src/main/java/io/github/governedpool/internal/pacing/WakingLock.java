@@ -2,15 +2,15 @@ package io.github.governedpool.internal.pacing;
 
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.locks.ReentrantLock;
 
+import io.github.governedpool.internal.jdk.RetryingLock;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A lock that starts and unparks threads for its holder once it is released. Both are
  * slow, and the threads would wake only to find it held.
  */
-public final class WakingLock extends ReentrantLock {
+public final class WakingLock extends RetryingLock {
 
 	private static final long FIRST_PAUSE_NANOS = 200;
 

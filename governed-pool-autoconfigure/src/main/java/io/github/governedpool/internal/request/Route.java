@@ -10,6 +10,7 @@ import io.github.governedpool.PoolSnapshot;
 import io.github.governedpool.internal.config.Limits;
 import io.github.governedpool.internal.isolation.KindLoad;
 import io.github.governedpool.internal.isolation.Limiter;
+import io.github.governedpool.internal.jdk.RetryingLock;
 import io.github.governedpool.internal.stats.Inspection;
 import io.github.governedpool.internal.stats.KindLedger;
 import io.github.governedpool.internal.stats.KindStats;
@@ -25,7 +26,7 @@ import io.github.governedpool.internal.stats.Outcome;
  */
 final class Route {
 
-	private final ReentrantLock lock = new ReentrantLock();
+	private final ReentrantLock lock = new RetryingLock();
 
 	/** Signalled when a waiting request may have a different answer. */
 	private final Condition changed = lock.newCondition();
