@@ -9,10 +9,12 @@ import java.util.concurrent.CancellationException;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 
 import com.google.common.collect.Lists;
+import io.github.governedpool.internal.config.RejectionAction;
 import org.jspecify.annotations.Nullable;
 
 import static com.google.common.base.Preconditions.checkArgument;
@@ -23,7 +25,7 @@ import static java.util.Objects.requireNonNull;
  * their futures before the pool has counted the tasks and freed their slots.
  * <p>
  * Submitting can take time, under {@code caller-runs} or {@code wait}, so the deadline is
- * checked before each task.
+ * checked before each task, and ends a wait for a place.
  *
  * @param <T> the results' type
  */
@@ -102,9 +104,24 @@ final class BulkInvocation<T> {
 	}
 
 	@SuppressWarnings("FutureReturnValueIgnored")
-	private void submitNext() {
+	private void submitNext() throws InterruptedException {
 		Member member = members.get(submitted++);
-		submitter.submit(member.work, member);
+		try {
+			submitter.submit(member.work, member);
+		}
+		catch (RejectedExecutionException ex) {
+			if (submitter.pool().settings().action() != RejectionAction.WAIT) {
+				throw ex;
+			}
+			if (Thread.interrupted()) {
+				throw new InterruptedException();
+			}
+			if (nanosLeft() > 0) {
+				throw ex;
+			}
+			// The time ran out while it waited, so it is as if it had not been submitted.
+			members.set(--submitted, new Member(member.work));
+		}
 	}
 
 	private @Nullable Member awaitNext(BlockingQueue<Member> ended) throws InterruptedException {
@@ -137,6 +154,11 @@ final class BulkInvocation<T> {
 		Member(Callable<T> work) {
 			super(submitter.pool(), work);
 			this.work = work;
+		}
+
+		@Override
+		public long patienceNanos() {
+			return nanosLeft();
 		}
 
 		@Override

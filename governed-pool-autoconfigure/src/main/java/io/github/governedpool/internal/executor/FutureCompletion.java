@@ -157,6 +157,11 @@ final class FutureCompletion<T extends @Nullable Object> implements Completion.O
 	}
 
 	@Override
+	public long patienceNanos() {
+		return future.patienceNanos();
+	}
+
+	@Override
 	public boolean hasCallbacks() {
 		return !(future instanceof TaskFuture) || completesItself();
 	}

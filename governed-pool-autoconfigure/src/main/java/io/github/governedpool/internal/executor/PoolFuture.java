@@ -26,4 +26,9 @@ interface PoolFuture<T extends @Nullable Object> extends Future<T> {
 
 	void markCancelled();
 
+	/** Returns how much longer its submitter may wait for a place. */
+	default long patienceNanos() {
+		return Long.MAX_VALUE;
+	}
+
 }

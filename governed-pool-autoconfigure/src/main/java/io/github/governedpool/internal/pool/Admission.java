@@ -134,7 +134,8 @@ final class Admission {
 			long tasksRun;
 			do {
 				tasksRun = dispatcher.tasksRun();
-				long left = TimeUnit.NANOSECONDS.convert(dispatcher.settings().rejectionWait());
+				long left = Math.min(TimeUnit.NANOSECONDS.convert(dispatcher.settings().rejectionWait()),
+						task.completion.patienceNanos());
 				while (mustWait(task) && left > 0) {
 					left = turn.awaitNanos(left);
 				}

@@ -72,6 +72,11 @@ public sealed interface Completion
 		return true;
 	}
 
+	/** Returns how much longer its submitter may wait for a place. */
+	default long patienceNanos() {
+		return Long.MAX_VALUE;
+	}
+
 	/** Whether the task waits in the store if the pool has no place for it. */
 	default boolean isDurable() {
 		return false;

@@ -8,6 +8,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -108,6 +109,17 @@ class InheritedApiTests {
 		assertThat(jdk.invokeAll(List.of(Executors.callable(gate, 1)), 1, TimeUnit.MILLISECONDS))
 			.allMatch(Future::isCancelled);
 		assertThat(pools.atRest(pool).cancelled()).isEqualTo(2);
+	}
+
+	@Test
+	void theDeadlineOfABulkCallOrAnInterruptEndsItsWaitForAPlace() throws Exception {
+		ThreadPoolExecutor jdk = pools.blocked(0, Policy.WAIT).getThreadPoolExecutor();
+		List<Callable<Integer>> tasks = List.of(() -> 1);
+		assertThat(jdk.invokeAll(tasks, 20, TimeUnit.MILLISECONDS)).singleElement().matches(Future::isCancelled);
+		assertThatThrownBy(() -> jdk.invokeAny(tasks, 20, TimeUnit.MILLISECONDS)).isInstanceOf(TimeoutException.class);
+		Thread.currentThread().interrupt();
+		assertThatThrownBy(() -> jdk.invokeAll(tasks)).isInstanceOf(InterruptedException.class);
+		assertThat(Thread.interrupted()).isFalse();
 	}
 
 	@Test
