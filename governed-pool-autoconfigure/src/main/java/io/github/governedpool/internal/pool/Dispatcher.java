@@ -176,7 +176,7 @@ final class Dispatcher {
 	 * Gives slots to queued tasks for as long as there are threads that they may have.
 	 */
 	void dispatch() {
-		if (slots() > threads.size()) {
+		if (isWaitingForCallbacks() && threads.size() < Math.max(settings.maxSize(), slots())) {
 			threads.start();
 		}
 		while (queue.hasStartable() && slots() < settings.maxSize()
@@ -212,10 +212,11 @@ final class Dispatcher {
 	/**
 	 * The alternative is rejection, so grow to the maximum, and then count on a worker
 	 * that is running callbacks. Without that, a caller who submits again as soon as its
-	 * future completes could find the pool full of nothing but itself.
+	 * future completes could find the pool full of nothing but itself. Under caller-runs
+	 * that does no harm, and the caller may be the callback.
 	 */
 	private boolean obtainLastThread() {
-		return obtainThread() || slots() < threads.size();
+		return obtainThread() || (slots() < threads.size() && settings.rejection() != PoolSettings.Policy.CALLER_RUNS);
 	}
 
 	/**

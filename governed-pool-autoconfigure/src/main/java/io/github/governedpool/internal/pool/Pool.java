@@ -248,9 +248,7 @@ public final class Pool {
 
 	/**
 	 * Told that the calling thread is about to block until this task ends. If that is one
-	 * of the pool's own workers, it cannot run the task, so the pool grows. If the caller
-	 * is a future's callback, and the task was admitted to run on the caller's own
-	 * thread, the task is rejected, since the wait could never end.
+	 * of the pool's own workers, it cannot run the task, so the pool grows.
 	 */
 	public void beforeWaitingFor(Task task, Future<?> result) {
 		if (task.isHeldByCurrentThread()) {
@@ -267,10 +265,8 @@ public final class Pool {
 		state.acquire();
 		try {
 			state.dispatcher.startOutOfTurn(task);
-			if (waiter.running() == null && task.state == Task.State.READY
-					&& state.dispatcher.isWaitingForCallbacks()) {
-				state.rejectQueued(task, RejectionReason.FULL);
-			}
+			waiter.awaited = task;
+			state.rejectIfCallbacksWaitInVain();
 			state.advance();
 		}
 		finally {

@@ -105,6 +105,7 @@ final class Sweeper {
 				}
 			}
 		}
+		pool.rejectIfCallbacksWaitInVain();
 		Admission admission = pool.admission;
 		Kind retired = pool.kinds.replaceIdle(now, (kind) -> kind.load.isIdle() && admission.waiting(kind) == 0)
 			.orElse(null);

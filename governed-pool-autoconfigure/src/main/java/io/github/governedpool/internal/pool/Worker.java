@@ -26,6 +26,9 @@ final class Worker extends PacedWorker {
 	/** The task being run, or whose future's callbacks are. */
 	@Nullable Task task;
 
+	/** The task whose future it last said that it would wait for. */
+	@Nullable Task awaited;
+
 	Worker(ThreadFactory threads, Consumer<Worker> loop) {
 		this.thread = threads.newThread(() -> loop.accept(this));
 	}
@@ -53,9 +56,19 @@ final class Worker extends PacedWorker {
 
 	void clearTask() {
 		task = null;
+		if (awaited != null) {
+			awaited = null;
+		}
 		if (!children.isEmpty()) {
 			children.clear();
 		}
+	}
+
+	/** Whether it is running a callback, and that is waiting for the other task. */
+	boolean hasCallbackWaitingFor(Task other) {
+		Object blocker = LockSupport.getBlocker(thread);
+		return task != null && running() == null
+				&& (awaited == other || (blocker != null && other.completion.isAwaitedWith(blocker)));
 	}
 
 	/**

@@ -79,6 +79,11 @@ final class WorkerSet implements Dispatcher.Threads {
 		return all.stream().flatMap(Worker::awaitedChild).toList();
 	}
 
+	/** Returns one of these tasks for each worker whose callback is waiting for one. */
+	List<Task> awaitedByCallbacks(List<Task> tasks) {
+		return all.stream().flatMap((worker) -> tasks.stream().filter(worker::hasCallbackWaitingFor).limit(1)).toList();
+	}
+
 	@Override
 	public boolean start() {
 		return start(!all.isEmpty() && !startsAreFailing && queueHasRoom.getAsBoolean());

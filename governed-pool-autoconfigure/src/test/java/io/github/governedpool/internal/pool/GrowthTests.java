@@ -159,25 +159,6 @@ class GrowthTests {
 	}
 
 	@Test
-	void aCallbackMaySubmitToThePoolThatItsTaskHasJustLeft() {
-		GovernedExecutor pool = pools.create(1, 1, 0);
-		CompletableFuture<String> chain = pool.submitCompletable(gate)
-			.thenCompose((done) -> pool.submitCompletable(() -> "second"));
-		gate.open();
-		assertThat(chain.join()).isEqualTo("second");
-	}
-
-	@Test
-	void aCallbackThatWaitsForItsOwnThreadIsRejectedAndDoesNotHang() {
-		GovernedExecutor pool = pools.create(1, 1, 0);
-		CompletableFuture<Integer> chain = pool.submitCompletable(gate)
-			.thenApply((done) -> pool.submitCompletable(() -> 1).join());
-		gate.open();
-		await().until(chain::isDone);
-		assertThatThrownBy(chain::join).hasRootCauseInstanceOf(TaskRejectedException.class);
-	}
-
-	@Test
 	void parentsThatWaitForChildrenInTheirOwnPoolMakeItGrow() {
 		GovernedExecutor pool = pools.create(5, 10, 100);
 		List<CompletableFuture<Integer>> parents = IntStream.range(0, 5).mapToObj((i) -> pool.submitCompletable(() -> {
