@@ -169,6 +169,38 @@ class ThreadLocalTests {
 	}
 
 	@Test
+	void anInheritableValueThatATaskSetsDoesNotStayOnItsSubmitter() {
+		runner.run((context) -> {
+			try (Gate gate = new Gate()) {
+				Apps.pool(context, "full").execute(gate);
+				Apps.pool(context, "full").execute(() -> Shop.Inherited.USER.set("ann"));
+				assertThat(Shop.Inherited.USER.get()).isNull();
+			}
+		});
+	}
+
+	@Test
+	void aDisplacedTasksCallbackNeitherSeesNorChangesWhatTheNextSubmitterHas() {
+		Supplier<String> both = () -> Shop.Users.PLAIN.get() + " " + Shop.Inherited.USER.get();
+		runner.withPropertyValues("governed.pools.one.queue-capacity=1", "governed.pools.one.rejection=discard-oldest")
+			.run((context) -> {
+				try (Gate gate = new Gate()) {
+					Apps.pool(context, "one").execute(gate);
+					Shop.Inherited.USER.set("ann");
+					CompletableFuture<String> seen = Apps.pool(context, "one")
+						.submitCompletable(() -> "ran")
+						.exceptionally((dropped) -> both.get())
+						.whenComplete((text, never) -> Shop.Users.PLAIN.set("ann"));
+					Shop.Users.PLAIN.set("bob");
+					Shop.Inherited.USER.set("bob");
+					Apps.pool(context, "one").execute(gate);
+					assertThat(seen).isCompletedWithValue("null ann");
+					assertThat(both.get()).isEqualTo("bob bob");
+				}
+			});
+	}
+
+	@Test
 	void perThreadResourcesAreKept() {
 		runner.run((context) -> {
 			for (ThreadLocal<?> resource : List.of(Shop.Resources.FORMAT, Shop.Resources.FORMATS, Shop.Resources.BUFFER,

@@ -4,6 +4,7 @@ import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -129,6 +130,29 @@ public final class ApplicationThreadLocals implements BeanPostProcessor, SmartIn
 				report(slot.origin, ex);
 			}
 		}
+	}
+
+	/** Removes the calling thread's values until the scope is closed. Never throws. */
+	ContextScope hide() {
+		addInitialized(false);
+		IdentityHashMap<ThreadLocal<Object>, Object> hidden = new IdentityHashMap<>();
+		for (ThreadLocalSlot slot : slots) {
+			try {
+				@SuppressWarnings("unchecked")
+				ThreadLocal<Object> local = (ThreadLocal<Object>) slot.get();
+				if (local != null && local.get() != null) {
+					hidden.put(local, local.get());
+				}
+			}
+			catch (Throwable ex) {
+				report(slot.origin, ex);
+			}
+		}
+		clear();
+		return () -> {
+			clear();
+			hidden.forEach(ThreadLocal::set);
+		};
 	}
 
 	/** Returns the slots that may hold an {@link InheritableThreadLocal}. */

@@ -95,6 +95,14 @@ public final class TaskContext implements ContextScope {
 		}
 	}
 
+	/**
+	 * Takes the application's own thread-locals off another submitter's thread, until the
+	 * scope is closed. Entering alone leaves them, as they might be the task's own.
+	 */
+	public ContextScope hideThread() {
+		return (threadLocals != null) ? threadLocals.hideThread() : ContextScope.NONE;
+	}
+
 	/** Takes off this thread whatever a task with no context would not hide. */
 	void clearCarriers() {
 		for (Carrier carrier : carriers) {

@@ -33,6 +33,10 @@ public final class ThreadLocalCarrier extends Carrier {
 		locals.clear();
 	}
 
+	ContextScope hideThread() {
+		return locals.hide();
+	}
+
 	@Override
 	@SuppressWarnings("unchecked")
 	public @Nullable Object capture() {
@@ -56,19 +60,38 @@ public final class ThreadLocalCarrier extends Carrier {
 
 	@Override
 	public @Nullable Object enter(@Nullable Object value) {
-		if (!(value instanceof Binding[] bindings)) {
-			return null;
-		}
-		Binding[] undo = new Binding[bindings.length];
-		for (int i = 0; i < bindings.length; i++) {
-			ThreadLocal<Object> local = bindings[i].local();
-			undo[i] = new Binding(local, local.get());
-			// A value that is already here is the submitter's own, or an accessor's.
-			if (undo[i].value() == null || OVERRIDES.get(local.getClass()).initialValue() != null) {
-				bindings[i].apply();
+		Binding[] undo = asTheyAre();
+		if (value instanceof Binding[] bindings) {
+			for (Binding binding : bindings) {
+				ThreadLocal<Object> local = binding.local();
+				// A value that is already here is the submitter's own, or an accessor's.
+				if (local.get() == null || OVERRIDES.get(local.getClass()).initialValue() != null) {
+					binding.apply();
+				}
 			}
 		}
 		return undo;
+	}
+
+	/** Includes those with no value, since the task may give them one. */
+	@SuppressWarnings("unchecked")
+	private Binding[] asTheyAre() {
+		List<Binding> bindings = new ArrayList<>();
+		for (ThreadLocalSlot slot : locals.inheritable()) {
+			try {
+				if (slot.get() instanceof InheritableThreadLocal<?> local
+						&& !OVERRIDES.get(local.getClass()).transmittable()) {
+					Binding binding = new Binding((ThreadLocal<Object>) local, local.get());
+					// Reading a null made an entry, which this removes.
+					binding.apply();
+					bindings.add(binding);
+				}
+			}
+			catch (RuntimeException ex) {
+				locals.report(slot.origin, ex);
+			}
+		}
+		return bindings.toArray(Binding[]::new);
 	}
 
 	@Override

@@ -122,7 +122,7 @@ public final class PoolShutdown {
 		finally {
 			pool.lock.unlock();
 		}
-		rejections.forEach(pool.runner::reject);
+		rejections.forEach(pool.runner::rejectHere);
 		return rejections.stream().map(RejectionDecision::task).filter((task) -> !task.completion.isDurable()).toList();
 	}
 

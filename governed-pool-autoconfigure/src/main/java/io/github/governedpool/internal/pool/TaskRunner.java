@@ -213,8 +213,16 @@ final class TaskRunner {
 		}
 	}
 
+	/** Carries out a rejection at once, on a thread with someone else's thread-locals. */
+	void rejectHere(RejectionDecision rejection) {
+		Task task = rejection.task();
+		try (ContextScope hidden = task.completion.hasCallbacks() ? task.context.hideThread() : ContextScope.NONE) {
+			reject(rejection);
+		}
+	}
+
 	/** Carries out a rejection in the task's own context, whichever thread this is. */
-	void reject(RejectionDecision rejection) {
+	private void reject(RejectionDecision rejection) {
 		try (ContextScope scope = enterContext(rejection.task())) {
 			if (rejection.action() == RejectionAction.FALLBACK) {
 				runFallback(rejection.task());
