@@ -29,6 +29,9 @@ public final class KindLoad {
 	/** Threads that have finished its work and are running the callbacks that follow. */
 	int inCallbacks;
 
+	/** Its work that submitters are running, with no permit. */
+	private int onCallers;
+
 	/** How many permits it has released. */
 	long ended;
 
@@ -63,7 +66,11 @@ public final class KindLoad {
 
 	/** Whether it is running as much as its own {@code max-concurrency} allows. */
 	public boolean isAtItsLimit() {
-		return ledger.running() >= limits.maxConcurrency();
+		return ledger.running() + onCallers >= limits.maxConcurrency();
+	}
+
+	public void addOnCallers(int change) {
+		onCallers += change;
 	}
 
 	/** Whether its work has stopped ending, or takes far longer than is normal for it. */

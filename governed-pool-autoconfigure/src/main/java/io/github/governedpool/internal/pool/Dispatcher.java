@@ -132,7 +132,7 @@ final class Dispatcher {
 				waiting = queue.nextOf(task.kind);
 			}
 			boolean mayStart = waiting != null || (isNextOfItsKind(task) && limiter.mayAcquireAsLastResort(load));
-			if (!mayStart || !obtainLastThread()) {
+			if (!mayStart || !obtainLastThread(task)) {
 				return whyNoRoom(task.kind);
 			}
 			if (waiting == null) {
@@ -212,11 +212,10 @@ final class Dispatcher {
 	/**
 	 * The alternative is rejection, so grow to the maximum, and then count on a worker
 	 * that is running callbacks. Without that, a caller who submits again as soon as its
-	 * future completes could find the pool full of nothing but itself. Under caller-runs
-	 * that does no harm, and the caller may be the callback.
+	 * future completes could find the pool full of nothing but itself.
 	 */
-	private boolean obtainLastThread() {
-		return obtainThread() || (slots() < threads.size() && settings.rejection() != PoolSettings.Policy.CALLER_RUNS);
+	private boolean obtainLastThread(Task task) {
+		return obtainThread() || (slots() < threads.size() && !RejectionDecision.isSaferOnCaller(task, settings));
 	}
 
 	/**

@@ -85,7 +85,7 @@ public final class Pool {
 			}
 			rejection = state.admission.admit(task);
 			if (rejection != null && rejection.action() == RejectionAction.CALLER_RUNS) {
-				state.runningOnCallers++;
+				state.addOnCallers(task, 1);
 			}
 			if (parent != null && task.isQueued() && state.dispatcher.slots() < settings().maxSize()) {
 				parent.addChild(task, settings().maxSize());
@@ -104,7 +104,7 @@ public final class Pool {
 				state.runner.rejectLater(rejection);
 			}
 			else {
-				state.runner.reject(rejection);
+				state.runner.rejectHere(rejection);
 			}
 			return true;
 		}
@@ -121,7 +121,7 @@ public final class Pool {
 		long end = state.now();
 		state.acquire();
 		try {
-			state.runningOnCallers--;
+			state.addOnCallers(task, -1);
 			state.dispatcher.endOnCaller(task, start, end);
 			state.advance();
 		}
@@ -248,7 +248,9 @@ public final class Pool {
 
 	/**
 	 * Told that the calling thread is about to block until this task ends. If that is one
-	 * of the pool's own workers, it cannot run the task, so the pool grows.
+	 * of the pool's own workers, it cannot run the task, so the pool grows. If the caller
+	 * is a future's callback, and the task was admitted to run on the caller's own
+	 * thread, the task is rejected, unless the policy is to wait for another.
 	 */
 	public void beforeWaitingFor(Task task, Future<?> result) {
 		if (task.isHeldByCurrentThread()) {
@@ -265,8 +267,15 @@ public final class Pool {
 		state.acquire();
 		try {
 			state.dispatcher.startOutOfTurn(task);
-			waiter.awaited = task;
-			state.rejectIfCallbacksWaitInVain();
+			if (waiter.running() == null && task.state == Task.State.READY
+					&& state.dispatcher.isWaitingForCallbacks()) {
+				if (settings().action() == RejectionAction.WAIT) {
+					waiter.awaited = task;
+				}
+				else {
+					state.rejectQueued(task, RejectionReason.FULL);
+				}
+			}
 			state.advance();
 		}
 		finally {

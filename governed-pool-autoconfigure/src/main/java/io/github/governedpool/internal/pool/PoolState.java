@@ -1,6 +1,5 @@
 package io.github.governedpool.internal.pool;
 
-import java.util.List;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.locks.Condition;
 import java.util.function.BiConsumer;
@@ -12,7 +11,6 @@ import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.github.governedpool.RejectionReason;
 import io.github.governedpool.internal.config.KindSettings;
 import io.github.governedpool.internal.config.PoolSettings;
-import io.github.governedpool.internal.config.RejectionAction;
 import io.github.governedpool.internal.pacing.Pacer;
 import io.github.governedpool.internal.pacing.PollingSleep;
 import io.github.governedpool.internal.pacing.Spinner;
@@ -298,6 +296,12 @@ final class PoolState {
 		}
 	}
 
+	@GuardedBy("lock")
+	void addOnCallers(Task task, int change) {
+		runningOnCallers += change;
+		task.kind.load.addOnCallers(change);
+	}
+
 	/** Rejects a task that was accepted, and has a helper tell its owner. */
 	@GuardedBy("lock")
 	RejectionDecision rejectQueued(Task task, RejectionReason reason) {
@@ -311,21 +315,6 @@ final class PoolState {
 	void rejectQueued(Stream<Task> tasks, RejectionReason reason) {
 		for (Task task : tasks.filter((queued) -> queued.completion.mayBeDropped()).toList()) {
 			rejectQueued(task, reason);
-		}
-	}
-
-	/**
-	 * A task may be admitted to run on a thread that is running a callback. If the
-	 * callback then waits for it, it is rejected after all. Under the wait policy, that
-	 * is only once no other thread could come free.
-	 */
-	@GuardedBy("lock")
-	void rejectIfCallbacksWaitInVain() {
-		if (dispatcher.isWaitingForCallbacks()) {
-			List<Task> awaited = workers.awaitedByCallbacks(dispatcher.ready().toList());
-			if (!awaited.isEmpty() && (settings.action() != RejectionAction.WAIT || awaited.size() == workers.size())) {
-				rejectQueued(awaited.get(0), RejectionReason.FULL);
-			}
 		}
 	}
 

@@ -47,6 +47,16 @@ record RejectionDecision(Task task, RejectionReason reason, RejectionAction acti
 				|| (reason == RejectionReason.KIND_LIMIT && !load.isAtItsLimit() && !load.isStalled()));
 	}
 
+	/**
+	 * Whether a task should go to its caller, and not to a thread that is in a callback.
+	 * The caller may be that callback, and the pool would not be told if it waited for
+	 * the task.
+	 */
+	static boolean isSaferOnCaller(Task task, PoolSettings settings) {
+		return !(task.completion instanceof Completion.OwnFuture)
+				&& actionForNew(task, settings, RejectionReason.FULL) == RejectionAction.CALLER_RUNS;
+	}
+
 	/** Chooses the action for a task that is taken out of the queue. */
 	static RejectionAction actionForQueued(Task task, PoolSettings settings) {
 		return actionOf(task,

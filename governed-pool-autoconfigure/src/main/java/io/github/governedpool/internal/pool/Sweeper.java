@@ -105,7 +105,15 @@ final class Sweeper {
 				}
 			}
 		}
-		pool.rejectIfCallbacksWaitInVain();
+		if (pool.dispatcher.isWaitingForCallbacks()) {
+			long patience = TimeUnit.NANOSECONDS.convert(pool.settings.rejectionWait());
+			Task lost = pool.workers
+				.awaitedInVain(pool.dispatcher.ready().toList(), (task) -> now - task.since >= patience)
+				.orElse(null);
+			if (lost != null) {
+				pool.rejectQueued(lost, RejectionReason.FULL);
+			}
+		}
 		Admission admission = pool.admission;
 		Kind retired = pool.kinds.replaceIdle(now, (kind) -> kind.load.isIdle() && admission.waiting(kind) == 0)
 			.orElse(null);

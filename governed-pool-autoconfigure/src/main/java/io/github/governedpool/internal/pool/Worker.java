@@ -26,7 +26,7 @@ final class Worker extends PacedWorker {
 	/** The task being run, or whose future's callbacks are. */
 	@Nullable Task task;
 
-	/** The task whose future it last said that it would wait for. */
+	/** A ready task with no thread, for which its callback has said that it waits. */
 	@Nullable Task awaited;
 
 	Worker(ThreadFactory threads, Consumer<Worker> loop) {

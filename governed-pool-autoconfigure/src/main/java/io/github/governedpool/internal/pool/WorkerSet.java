@@ -3,8 +3,10 @@ package io.github.governedpool.internal.pool;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 
 import io.github.governedpool.internal.pacing.Pacer;
@@ -79,9 +81,18 @@ final class WorkerSet implements Dispatcher.Threads {
 		return all.stream().flatMap(Worker::awaitedChild).toList();
 	}
 
-	/** Returns one of these tasks for each worker whose callback is waiting for one. */
-	List<Task> awaitedByCallbacks(List<Task> tasks) {
-		return all.stream().flatMap((worker) -> tasks.stream().filter(worker::hasCallbackWaitingFor).limit(1)).toList();
+	/**
+	 * Returns one of the ready tasks for which a callback waits, if every worker is in
+	 * such a callback or the wait is overdue.
+	 */
+	Optional<Task> awaitedInVain(List<Task> ready, Predicate<Task> overdue) {
+		List<Task> awaited = all.stream()
+			.flatMap((worker) -> ready.stream().filter(worker::hasCallbackWaitingFor).limit(1))
+			.toList();
+		return awaited.stream()
+			.filter((task) -> awaited.size() == all.size()
+					|| (overdue.test(task) && all.stream().anyMatch((worker) -> worker.awaited == task)))
+			.findFirst();
 	}
 
 	@Override

@@ -3,9 +3,11 @@ package io.github.governedpool.internal.pool;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 import io.github.governedpool.Gate;
+import io.github.governedpool.GovernedTask;
 import io.github.governedpool.internal.config.PoolSettings.Policy;
 import io.github.governedpool.internal.config.PoolSettings.Threads;
 import io.github.governedpool.internal.executor.GovernedExecutor;
@@ -13,7 +15,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.ValueSource;
 
 import org.springframework.core.task.TaskRejectedException;
 
@@ -50,17 +51,42 @@ class CallbackTests {
 		assertThatThrownBy(chain::join).hasRootCauseInstanceOf(TaskRejectedException.class);
 	}
 
-	@ParameterizedTest
-	@ValueSource(booleans = { true, false })
-	void underCallerRunsItRunsTheTask(boolean ownFuture) {
+	@Test
+	void underCallerRunsItRunsATaskWhoseFutureIsNotThePools() {
 		GovernedExecutor pool = pools.create(1, 1, 0, (settings) -> settings.rejection(Policy.CALLER_RUNS));
-		assertThat(joinFromACallback(pool, ownFuture)).succeedsWithin(Duration.ofSeconds(30)).isEqualTo(1);
+		assertThat(joinFromACallback(pool, false)).succeedsWithin(Duration.ofSeconds(30)).isEqualTo(1);
+	}
+
+	@Test
+	void aTaskThatCannotRunOnItsCallerStillGetsTheCallbacksThread() {
+		GovernedExecutor pool = pools.create(1, 1, 0, (settings) -> settings.rejection(Policy.CALLER_RUNS));
+		CompletableFuture<Void> chain = pool.submitCompletable(gate)
+			.thenRun(() -> pool.execute(GovernedTask.of("keyed", Thread::yield).orderedBy(1)));
+		gate.open();
+		chain.join();
+		assertThat(pools.atRest(pool).completed()).isEqualTo(2);
+	}
+
+	@Test
+	void underWaitItGivesUpWhenTheWaitIsOver() {
+		Consumer<Duration> time = pools.manualTime();
+		GovernedExecutor pool = pools.create(2, 2, 0, (settings) -> settings.rejection(Policy.WAIT));
+		try (Gate other = new Gate()) {
+			pool.execute(other);
+			CompletableFuture<Integer> chain = joinFromACallback(pool, true);
+			await().until(() -> {
+				time.accept(Duration.ofMillis(500));
+				return chain.isDone();
+			});
+			assertThatThrownBy(chain::join).hasRootCauseInstanceOf(TaskRejectedException.class);
+		}
 	}
 
 	@ParameterizedTest
 	@CsvSource({ "POOLED, true", "POOLED, false", "FRESH, true", "FRESH, false" })
 	void underWaitItGetsTheNextThreadThatComesFree(Threads threads, boolean ownFuture) {
-		GovernedExecutor pool = pools.create(2, 2, 0, (settings) -> settings.rejection(Policy.WAIT).threads(threads));
+		GovernedExecutor pool = pools.create(2, 2, 0,
+				(settings) -> settings.rejection(Policy.WAIT).rejectionWait(Duration.ofMinutes(1)).threads(threads));
 		CompletableFuture<Integer> chain;
 		try (Gate other = new Gate()) {
 			pool.execute(other);

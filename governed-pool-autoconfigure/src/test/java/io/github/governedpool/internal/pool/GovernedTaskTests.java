@@ -196,6 +196,16 @@ class GovernedTaskTests {
 	}
 
 	@Test
+	void aTaskOnItsCallerCountsTowardItsKindsLimit() {
+		GovernedExecutor pool = pools.blocked(0,
+				(settings) -> settings.rejection(Policy.CALLER_RUNS).kind("one", new KindSettings(1, null, false)));
+		assertThat(pool.submitCompletable(GovernedTask.of("one", () -> pool.execute(task("one", "within")))))
+			.isCompletedExceptionally();
+		pool.execute(task("one", "after"));
+		assertThat(ran).containsExactly("after");
+	}
+
+	@Test
 	void aThreadThatIsFinishingForASteadyKindIsNotGivenToAnother() {
 		GovernedExecutor pool = poolWithASteadyKind(2, 0);
 		Gate body = new Gate();
