@@ -110,6 +110,11 @@
 									</path>
 									<path>
 										<groupId>org.springframework.boot</groupId>
+										<artifactId>spring-boot-autoconfigure-processor</artifactId>
+										<version>${spring-boot.version}</version>
+									</path>
+									<path>
+										<groupId>org.springframework.boot</groupId>
 										<artifactId>spring-boot-configuration-processor</artifactId>
 										<version>${spring-boot.version}</version>
 									</path>
