@@ -304,6 +304,12 @@
 			<scope>test</scope>
 		</dependency>
 		<dependency>
+			<groupId>io.opentelemetry.proto</groupId>
+			<artifactId>opentelemetry-proto</artifactId>
+			<version>1.5.0-alpha</version>
+			<scope>test</scope>
+		</dependency>
+		<dependency>
 			<groupId>io.micrometer</groupId>
 			<artifactId>micrometer-registry-otlp</artifactId>
 			<scope>test</scope>
