@@ -115,7 +115,7 @@ final class WatchedExecutor extends WatchedSource implements Resizable {
 		}
 		record(ended, running, queued);
 		busyAt = (ended + running + queued > 0) ? now : busyAt;
-		for (long i = (now - busyAt > SETTLED_NANOS) ? ledger.submitted() - accountedFor() : 0; i > 0; i--) {
+		while (now - busyAt > SETTLED_NANOS && accountedFor() < ledger.submitted()) {
 			ledger.countEnded(Outcome.CANCELLED);
 		}
 		limits = new Sizes(name(), OwnExecutor.reachableSizeOf(current), OwnExecutor.queueCapacityOf(current),

@@ -95,22 +95,11 @@ public final class PoolMeters implements MeterBinder, AutoCloseable {
 	private synchronized void update() {
 		Map<List<Object>, Supplier<List<Meter>>> wanted = new LinkedHashMap<>();
 		for (MeterRegistry registry : registries.keySet()) {
-			KindMeters ofKinds = requireNonNull(registries.get(registry));
 			for (WorkSource source : work.all()) {
 				Tags tags = Tags.of("pool", source.name());
 				wanted.put(List.of(registry, source), () -> sourceMeters(registry, source, tags));
 				wantRejections(wanted, registry, source, tags);
-				// Boot times routes already, and a watched executor's times are
-				// estimates.
-				boolean histograms = source.type() == WorkSource.Type.POOL;
-				List<KindStats> kinds = source.kinds();
-				kinds.forEach((kind) -> wanted.put(List.of(registry, kind),
-						() -> ofKinds.add(kind, tags.and("kind", kind.name()), histograms && kindHistograms)));
-				if (histograms && !kindHistograms) {
-					KindSum all = poolSums.computeIfAbsent(source, (unseen) -> new KindSum());
-					all.setKinds(kinds);
-					wanted.put(List.of(registry, all), () -> ofKinds.addHistograms(all, tags));
-				}
+				wantKinds(wanted, registry, source, tags);
 			}
 		}
 		for (List<Object> key : List.copyOf(bound.keySet())) {
@@ -124,6 +113,24 @@ public final class PoolMeters implements MeterBinder, AutoCloseable {
 			if (bound.putIfAbsent(meters.getKey(), List.of()) == null) {
 				bound.put(meters.getKey(), meters.getValue().get());
 			}
+		}
+	}
+
+	@GuardedBy("this")
+	private void wantKinds(Map<List<Object>, Supplier<List<Meter>>> wanted, MeterRegistry registry, WorkSource source,
+			Tags tags) {
+		KindMeters meters = requireNonNull(registries.get(registry));
+		// Boot times routes already, and a watched executor's times are estimates.
+		boolean histograms = source.type() == WorkSource.Type.POOL;
+		List<KindStats> kinds = source.kinds();
+		for (KindStats kind : kinds) {
+			wanted.put(List.of(registry, kind),
+					() -> meters.add(kind, tags.and("kind", kind.name()), histograms && kindHistograms));
+		}
+		if (histograms && !kindHistograms) {
+			KindSum all = poolSums.computeIfAbsent(source, (unseen) -> new KindSum());
+			all.setKinds(kinds);
+			wanted.put(List.of(registry, all), () -> meters.addHistograms(all, tags));
 		}
 	}
 

@@ -106,13 +106,7 @@ final class Sweeper {
 			}
 		}
 		if (pool.dispatcher.isWaitingForCallbacks()) {
-			long patience = TimeUnit.NANOSECONDS.convert(pool.settings.rejectionWait());
-			Task lost = pool.workers
-				.awaitedInVain(pool.dispatcher.ready().toList(), (task) -> now - task.since >= patience)
-				.orElse(null);
-			if (lost != null) {
-				pool.rejectQueued(lost, RejectionReason.FULL);
-			}
+			rejectTaskAwaitedInVain(now);
 		}
 		Admission admission = pool.admission;
 		Kind retired = pool.kinds.replaceIdle(now, (kind) -> kind.load.isIdle() && admission.waiting(kind) == 0)
@@ -154,6 +148,20 @@ final class Sweeper {
 		}
 		finally {
 			pool.lock.unlock();
+		}
+	}
+
+	/**
+	 * A task may have been admitted to run on the thread of a callback that waits for it.
+	 */
+	@GuardedBy("pool.lock")
+	private void rejectTaskAwaitedInVain(long now) {
+		long patience = TimeUnit.NANOSECONDS.convert(pool.settings.rejectionWait());
+		Task awaited = pool.workers
+			.awaitedInVain(pool.dispatcher.ready().toList(), (task) -> now - task.since >= patience)
+			.orElse(null);
+		if (awaited != null) {
+			pool.rejectQueued(awaited, RejectionReason.FULL);
 		}
 	}
 
