@@ -12,6 +12,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Executor;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -118,41 +119,34 @@ public final class ApplicationThreadLocals implements BeanPostProcessor, SmartIn
 
 	/** Removes the calling thread's value from each. Never throws. */
 	void clear() {
-		addInitialized(false);
-		for (ThreadLocalSlot slot : slots) {
-			try {
-				ThreadLocal<?> local = slot.get();
-				if (local != null) {
-					local.remove();
-				}
-			}
-			catch (Throwable ex) {
-				report(slot.origin, ex);
-			}
-		}
+		forEach(ThreadLocal::remove);
 	}
 
 	/** Removes the calling thread's values until the scope is closed. Never throws. */
 	ContextScope hide() {
-		addInitialized(false);
 		IdentityHashMap<ThreadLocal<Object>, Object> hidden = new IdentityHashMap<>();
-		for (ThreadLocalSlot slot : slots) {
-			try {
-				@SuppressWarnings("unchecked")
-				ThreadLocal<Object> local = (ThreadLocal<Object>) slot.get();
-				if (local != null && local.get() != null) {
-					hidden.put(local, local.get());
-				}
-			}
-			catch (Throwable ex) {
-				report(slot.origin, ex);
-			}
-		}
+		forEach((local) -> hidden.computeIfAbsent(local, ThreadLocal::get));
 		clear();
 		return () -> {
 			clear();
 			hidden.forEach(ThreadLocal::set);
 		};
+	}
+
+	@SuppressWarnings("unchecked")
+	private void forEach(Consumer<ThreadLocal<Object>> action) {
+		addInitialized(false);
+		for (ThreadLocalSlot slot : slots) {
+			try {
+				ThreadLocal<?> local = slot.get();
+				if (local != null) {
+					action.accept((ThreadLocal<Object>) local);
+				}
+			}
+			catch (Throwable ex) {
+				report(slot.origin, ex);
+			}
+		}
 	}
 
 	/** Returns the slots that may hold an {@link InheritableThreadLocal}. */

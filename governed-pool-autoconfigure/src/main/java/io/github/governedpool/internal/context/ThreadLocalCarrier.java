@@ -4,6 +4,7 @@ import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 import org.jspecify.annotations.Nullable;
@@ -38,29 +39,13 @@ public final class ThreadLocalCarrier extends Carrier {
 	}
 
 	@Override
-	@SuppressWarnings("unchecked")
 	public @Nullable Object capture() {
-		List<Binding> bindings = null;
-		for (ThreadLocalSlot slot : locals.inheritable()) {
-			try {
-				if (slot.get() instanceof InheritableThreadLocal<?> local) {
-					Object value = OVERRIDES.get(local.getClass()).valueForTask(local);
-					if (value != null) {
-						bindings = (bindings != null) ? bindings : new ArrayList<>();
-						bindings.add(new Binding((ThreadLocal<Object>) local, value));
-					}
-				}
-			}
-			catch (RuntimeException ex) {
-				locals.report(slot.origin, ex);
-			}
-		}
-		return (bindings != null) ? bindings.toArray(Binding[]::new) : null;
+		return bindings(Binding::forTask);
 	}
 
 	@Override
 	public @Nullable Object enter(@Nullable Object value) {
-		Binding[] undo = asTheyAre();
+		Binding[] undo = bindings(Binding::asItIs);
 		if (value instanceof Binding[] bindings) {
 			for (Binding binding : bindings) {
 				ThreadLocal<Object> local = binding.local();
@@ -73,17 +58,17 @@ public final class ThreadLocalCarrier extends Carrier {
 		return undo;
 	}
 
-	/** Includes those with no value, since the task may give them one. */
+	/** Returns what is read from the inheritable thread-locals, or null for nothing. */
 	@SuppressWarnings("unchecked")
-	private Binding[] asTheyAre() {
-		List<Binding> bindings = new ArrayList<>();
+	private Binding @Nullable [] bindings(Function<ThreadLocal<Object>, @Nullable Binding> read) {
+		List<Binding> bindings = null;
 		for (ThreadLocalSlot slot : locals.inheritable()) {
 			try {
-				if (slot.get() instanceof InheritableThreadLocal<?> local
-						&& !OVERRIDES.get(local.getClass()).transmittable()) {
-					Binding binding = new Binding((ThreadLocal<Object>) local, local.get());
-					// Reading a null made an entry, which this removes.
-					binding.apply();
+				Binding binding = (slot.get() instanceof InheritableThreadLocal<?> local
+						&& !OVERRIDES.get(local.getClass()).transmittable()) ? read.apply((ThreadLocal<Object>) local)
+								: null;
+				if (binding != null) {
+					bindings = (bindings != null) ? bindings : new ArrayList<>();
 					bindings.add(binding);
 				}
 			}
@@ -91,7 +76,7 @@ public final class ThreadLocalCarrier extends Carrier {
 				locals.report(slot.origin, ex);
 			}
 		}
-		return bindings.toArray(Binding[]::new);
+		return (bindings != null) ? bindings.toArray(Binding[]::new) : null;
 	}
 
 	@Override
@@ -104,6 +89,19 @@ public final class ThreadLocalCarrier extends Carrier {
 	}
 
 	private record Binding(ThreadLocal<Object> local, @Nullable Object value) {
+
+		static @Nullable Binding forTask(ThreadLocal<Object> local) {
+			Object value = OVERRIDES.get(local.getClass()).valueForTask(local);
+			return (value != null) ? new Binding(local, value) : null;
+		}
+
+		/** Binds even one with no value, since the task may give it one. */
+		static Binding asItIs(ThreadLocal<Object> local) {
+			Binding binding = new Binding(local, local.get());
+			// Reading a null made an entry, which this removes.
+			binding.apply();
+			return binding;
+		}
 
 		void apply() {
 			if (value != null) {
@@ -138,10 +136,7 @@ public final class ThreadLocalCarrier extends Carrier {
 			return method;
 		}
 
-		@Nullable Object valueForTask(InheritableThreadLocal<?> local) {
-			if (transmittable) {
-				return null;
-			}
+		@Nullable Object valueForTask(ThreadLocal<?> local) {
 			Object value = local.get();
 			if (childValue == null) {
 				return (value == null || mayBeInitial(local, value)) ? null : value;
