@@ -6,7 +6,6 @@ import java.util.concurrent.FutureTask;
 
 import io.github.governedpool.GovernedTask;
 import io.github.governedpool.ReplayableTask;
-import io.github.governedpool.internal.context.TaskContext;
 import io.github.governedpool.internal.kind.KindNames;
 import io.github.governedpool.internal.kind.NamedCall;
 import io.github.governedpool.internal.kind.TaskInspector;
@@ -77,7 +76,8 @@ public final class TaskSubmitter {
 		}
 		ForeignCompletion foreign = ForeignCompletion.of(pool, contents, false);
 		Completion nobody = contents.mayHideWaiter(false) ? Completion.Nobody.MAY_HIDE_WAITER : Completion.Nobody.PLAIN;
-		Task task = newTask(work, contents, givenKind, requireNonNullElse(foreign, nobody));
+		Task task = newTask(work, kinds.of(work, contents, givenKind), contents.governed(),
+				requireNonNullElse(foreign, nobody));
 		if (foreign != null) {
 			foreign.attach(task);
 		}
@@ -132,19 +132,16 @@ public final class TaskSubmitter {
 		if (contents.mayHideWaiter(true)) {
 			completion.neverDrop();
 		}
-		return newTask(work, contents, null, completion);
+		return newTask(work, kinds.of(work, contents, null), contents.governed(), completion);
 	}
 
 	private Task uninspected(Object work, Kind kind, Completion completion) {
-		return new Task(work, kind,
-				(work instanceof GovernedTask<?, ?> named) ? TaskOptions.of(named.parts()) : TaskOptions.NONE,
-				captureContext(), completion);
+		return newTask(work, kind, (work instanceof GovernedTask<?, ?> named) ? named.parts() : null, completion);
 	}
 
-	private Task newTask(Object work, TaskInspector contents, @Nullable String givenKind, Completion completion) {
-		GovernedTask.Parts<?> governed = contents.governed();
-		return new Task(work, kinds.of(work, contents, givenKind),
-				(governed != null) ? TaskOptions.of(governed) : TaskOptions.NONE, captureContext(), completion);
+	private Task newTask(Object work, Kind kind, GovernedTask.@Nullable Parts<?> governed, Completion completion) {
+		return new Task(work, kind, (governed != null) ? TaskOptions.of(governed) : TaskOptions.NONE,
+				services.propagation().get().capture(), completion);
 	}
 
 	/**
@@ -199,10 +196,6 @@ public final class TaskSubmitter {
 	boolean hasRoomFor(Runnable work) {
 		TaskInspector contents = TaskInspector.inspect(work);
 		return contents.code() instanceof ReplayableTask.Call || pool.room(kinds.of(work, contents, null), 1) > 0;
-	}
-
-	private TaskContext captureContext() {
-		return services.propagation().get().capture();
 	}
 
 	private boolean hasDecorators() {
