@@ -79,7 +79,7 @@ final class KindMeters {
 		meters.add(gauge("cut.off", "1 while the kind is cut off", tags, (kind) -> kind.isCutOff() ? 1 : 0));
 		for (Time time : TIMES) {
 			meters.add((sum) -> FunctionTimer
-				.builder(PoolMeters.PREFIX + time.name(), sum,
+				.builder(Meters.PREFIX + time.name(), sum,
 						(it) -> (long) it.of((kind) -> time.of().apply(kind).count()),
 						(it) -> it.of((kind) -> time.of().apply(kind).totalNanos()), TimeUnit.NANOSECONDS)
 				.description(time.description())
@@ -105,11 +105,11 @@ final class KindMeters {
 	}
 
 	private Registration counter(String name, String description, Tags tags, ToDoubleFunction<KindStats> figure) {
-		return (sum) -> PoolMeters.counter(registry, name, description, tags, sum, (it) -> it.of(figure));
+		return (sum) -> Meters.counter(registry, name, description, tags, sum, (it) -> it.of(figure));
 	}
 
 	private Registration gauge(String name, String description, Tags tags, ToDoubleFunction<KindStats> figure) {
-		return (sum) -> PoolMeters.gauge(registry, name, description, tags, sum, (it) -> it.of(figure));
+		return (sum) -> Meters.gauge(registry, name, description, tags, sum, (it) -> it.of(figure));
 	}
 
 	/** Registers one meter, or returns the one that already has its id. */

@@ -10,7 +10,6 @@ import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
-import java.util.function.ToDoubleFunction;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.github.governedpool.PoolSnapshot;
@@ -20,8 +19,6 @@ import io.github.governedpool.internal.runtime.WorkRegistry;
 import io.github.governedpool.internal.runtime.WorkSource;
 import io.github.governedpool.internal.stats.KindStats;
 import io.github.governedpool.internal.stats.KindSum;
-import io.micrometer.core.instrument.FunctionCounter;
-import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.Meter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tags;
@@ -37,8 +34,6 @@ import static java.util.Objects.requireNonNull;
  * from a thread of their own.
  */
 public final class PoolMeters implements MeterBinder, AutoCloseable {
-
-	static final String PREFIX = "governed.pool.";
 
 	private final WorkRegistry work;
 
@@ -136,13 +131,13 @@ public final class PoolMeters implements MeterBinder, AutoCloseable {
 
 	private static List<Meter> sourceMeters(MeterRegistry registry, WorkSource source, Tags tags) {
 		return List.of(
-				gauge(registry, "queue.capacity", "The most tasks that may wait", tags, source,
+				Meters.gauge(registry, "queue.capacity", "The most tasks that may wait", tags, source,
 						(it) -> it.limits().queueCapacity()),
-				gauge(registry, "threads.max", "The most tasks that may run at once", tags, source,
+				Meters.gauge(registry, "threads.max", "The most tasks that may run at once", tags, source,
 						(it) -> it.snapshot().maxSize()),
-				gauge(registry, "stuck", "Tasks that have ignored their timeout's interrupt", tags, source,
+				Meters.gauge(registry, "stuck", "Tasks that have ignored their timeout's interrupt", tags, source,
 						(it) -> it.snapshot().kinds().stream().mapToInt(PoolSnapshot.KindSnapshot::stuck).sum()),
-				gauge(registry, "threads.largest", "The most threads that were ever alive at once", tags, source,
+				Meters.gauge(registry, "threads.largest", "The most threads that were ever alive at once", tags, source,
 						(it) -> it.snapshot().largestThreads()));
 	}
 
@@ -157,25 +152,12 @@ public final class PoolMeters implements MeterBinder, AutoCloseable {
 				boolean likely = reason == RejectionReason.FULL && action == source.limits().action();
 				if (likely || source.rejections(reason, action) > 0) {
 					wanted.put(List.of(registry, source, reason, action),
-							() -> List.of(counter(registry, "rejections", "Tasks for which there was no place",
+							() -> List.of(Meters.counter(registry, "rejections", "Tasks for which there was no place",
 									tags.and("reason", reason.label(), "action", action.label()), source,
 									(it) -> it.rejections(reason, action))));
 				}
 			}
 		}
-	}
-
-	static <T> Meter counter(MeterRegistry registry, String name, String description, Tags tags, T source,
-			ToDoubleFunction<T> value) {
-		return FunctionCounter.builder(PREFIX + name, source, value)
-			.description(description)
-			.tags(tags)
-			.register(registry);
-	}
-
-	static <T> Meter gauge(MeterRegistry registry, String name, String description, Tags tags, T source,
-			ToDoubleFunction<T> value) {
-		return Gauge.builder(PREFIX + name, source, value).description(description).tags(tags).register(registry);
 	}
 
 }

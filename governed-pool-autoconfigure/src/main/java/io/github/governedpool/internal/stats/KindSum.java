@@ -2,7 +2,9 @@ package io.github.governedpool.internal.stats;
 
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.function.ToDoubleFunction;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
@@ -37,12 +39,13 @@ public final class KindSum {
 	}
 
 	public synchronized void setKinds(Collection<KindStats> current) {
+		Set<KindStats> added = new HashSet<>(current);
 		for (KindStats kind : List.copyOf(kinds)) {
-			if (!current.contains(kind)) {
+			if (!added.remove(kind)) {
 				retire(kind);
 			}
 		}
-		current.forEach(this::add);
+		kinds.addAll(added);
 	}
 
 	public synchronized double of(ToDoubleFunction<KindStats> figure) {
