@@ -137,6 +137,7 @@ public final class PoolShutdown {
 			task.details().interruptedByShutdown = true;
 			requireNonNull(task.details().runner).interrupt();
 		}
+		pool.workers.interruptCallbacks();
 		begin();
 	}
 

@@ -45,9 +45,9 @@ import static java.util.Objects.requireNonNullElse;
  * <li>No task, callback, fallback, handler or decorator runs under the lock. Of the
  * user's code, only an ordering key's {@code equals} and a thread factory do. A key whose
  * {@code equals} could throw does not use the inbox.
- * <li>A worker is interrupted only under the lock and while its task is running, and
- * clears the flag under the lock when that task ends. So an interrupt cannot reach the
- * next task.
+ * <li>A worker is interrupted only under the lock and while its task is running, or at
+ * shutdown that task's callbacks. It clears the flag under the lock after each. So an
+ * interrupt cannot reach the next task.
  * <li>A submitter never spins or yields for the lock. On a busy machine each yield can
  * cost a whole time slice.
  * </ul>

@@ -48,6 +48,10 @@ final class Worker extends PacedWorker {
 		return (task != null && task.state == Task.State.RUNNING) ? task : null;
 	}
 
+	boolean isInCallback() {
+		return task != null && running() == null;
+	}
+
 	void addChild(Task child, int limit) {
 		if (children.size() < limit) {
 			children.add(child);
@@ -67,8 +71,7 @@ final class Worker extends PacedWorker {
 	/** Whether it is running a callback, and that is waiting for the other task. */
 	boolean hasCallbackWaitingFor(Task other) {
 		Object blocker = LockSupport.getBlocker(thread);
-		return task != null && running() == null
-				&& (awaited == other || (blocker != null && other.completion.isAwaitedWith(blocker)));
+		return isInCallback() && (awaited == other || (blocker != null && other.completion.isAwaitedWith(blocker)));
 	}
 
 	/**

@@ -76,6 +76,15 @@ final class WorkerSet implements Dispatcher.Threads {
 		return all.stream().map(Worker::thread).toList();
 	}
 
+	/** Leaves out the caller's own thread. */
+	void interruptCallbacks() {
+		for (Worker worker : all) {
+			if (worker.isInCallback() && worker.thread() != Thread.currentThread()) {
+				worker.thread().interrupt();
+			}
+		}
+	}
+
 	/** Returns a queued task for each worker that seems to be waiting for one. */
 	List<Task> awaitedChildren() {
 		return all.stream().flatMap(Worker::awaitedChild).toList();
