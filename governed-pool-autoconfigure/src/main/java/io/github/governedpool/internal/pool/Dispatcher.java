@@ -215,7 +215,7 @@ final class Dispatcher {
 	 * future completes could find the pool full of nothing but itself.
 	 */
 	private boolean obtainLastThread(Task task) {
-		return obtainThread() || (slots() < threads.size() && !RejectionDecision.isSaferOnCaller(task, settings));
+		return obtainThread() || (slots() < threads.size() && RejectionDecision.mayWaitForCallback(task, settings));
 	}
 
 	/**

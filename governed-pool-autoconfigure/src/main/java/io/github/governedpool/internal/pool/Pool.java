@@ -77,6 +77,9 @@ public final class Pool {
 		if (parent == null && state.inbox.offer(task)) {
 			return true;
 		}
+		if (parent != null && parent.isInCallback()) {
+			task.details().fromCallback = true;
+		}
 		RejectionDecision rejection;
 		state.acquire();
 		try {
@@ -247,39 +250,20 @@ public final class Pool {
 	}
 
 	/**
-	 * Told that the calling thread is about to block until this task ends. If that is one
-	 * of the pool's own workers, it cannot run the task, so the pool grows. If the caller
-	 * is a future's callback, and the task was admitted to run on the caller's own
-	 * thread, the task is rejected, unless the policy is to wait for another.
+	 * Told that the calling thread is about to block until this task ends.
 	 */
 	public void beforeWaitingFor(Task task, Future<?> result) {
 		if (task.isHeldByCurrentThread()) {
 			throw Sweeper.awaitedBeforeCommit(name());
 		}
 		Worker waiter = state.currentWorker.get();
-		if (waiter == null) {
-			state.pollingSleep.cutShort();
-			if (state.forResults.isWorthTrying()) {
-				state.forResults.spinUntil(result::isDone);
-			}
+		if (waiter != null) {
+			sweeper.beforeWorkerWaits(waiter, task);
 			return;
 		}
-		state.acquire();
-		try {
-			state.dispatcher.startOutOfTurn(task);
-			if (waiter.running() == null && task.state == Task.State.READY
-					&& state.dispatcher.isWaitingForCallbacks()) {
-				if (settings().action() == RejectionAction.WAIT) {
-					waiter.awaited = task;
-				}
-				else {
-					state.rejectQueued(task, RejectionReason.FULL);
-				}
-			}
-			state.advance();
-		}
-		finally {
-			state.lock.unlock();
+		state.pollingSleep.cutShort();
+		if (state.forResults.isWorthTrying()) {
+			state.forResults.spinUntil(result::isDone);
 		}
 	}
 

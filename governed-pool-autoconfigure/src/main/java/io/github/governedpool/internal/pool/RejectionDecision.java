@@ -48,13 +48,13 @@ record RejectionDecision(Task task, RejectionReason reason, RejectionAction acti
 	}
 
 	/**
-	 * Whether a task should go to its caller, and not to a thread that is in a callback.
-	 * The caller may be that callback, and the pool would not be told if it waited for
-	 * the task.
+	 * Whether a full pool may admit a task to run on a thread that is in a callback. A
+	 * callback may go on to wait for what it submits. So such a task goes to its caller
+	 * if it can, and is admitted only if it has a future, by which that wait can be seen.
 	 */
-	static boolean isSaferOnCaller(Task task, PoolSettings settings) {
-		return !(task.completion instanceof Completion.OwnFuture)
-				&& actionForNew(task, settings, RejectionReason.FULL) == RejectionAction.CALLER_RUNS;
+	static boolean mayWaitForCallback(Task task, PoolSettings settings) {
+		return !task.isFromCallback() || (!(task.completion instanceof Completion.Nobody)
+				&& actionForNew(task, settings, RejectionReason.FULL) != RejectionAction.CALLER_RUNS);
 	}
 
 	/** Chooses the action for a task that is taken out of the queue. */

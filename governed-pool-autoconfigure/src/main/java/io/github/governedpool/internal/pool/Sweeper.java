@@ -9,6 +9,7 @@ import java.util.stream.Stream;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.github.governedpool.RejectionReason;
+import io.github.governedpool.internal.config.RejectionAction;
 import io.github.governedpool.internal.isolation.Limiter;
 import io.github.governedpool.internal.stats.Outcome;
 import org.slf4j.Logger;
@@ -143,6 +144,31 @@ final class Sweeper {
 				.toList()) {
 				pool.cancelQueued(task);
 				pool.runner.completeLater(task, () -> pool.runner.complete(task));
+			}
+			pool.advance();
+		}
+		finally {
+			pool.lock.unlock();
+		}
+	}
+
+	/**
+	 * Does at once what a tick would, for a worker that says which task it will wait for.
+	 * It cannot run that task, so the pool grows. If it is in a callback, and the task
+	 * was admitted to run on its own thread, the task is rejected, unless the policy is
+	 * to wait for another thread.
+	 */
+	void beforeWorkerWaits(Worker waiter, Task task) {
+		pool.acquire();
+		try {
+			pool.dispatcher.startOutOfTurn(task);
+			if (waiter.isInCallback() && task.state == Task.State.READY && pool.dispatcher.isWaitingForCallbacks()) {
+				if (pool.settings.action() == RejectionAction.WAIT) {
+					waiter.awaited = task;
+				}
+				else {
+					pool.rejectQueued(task, RejectionReason.FULL);
+				}
 			}
 			pool.advance();
 		}

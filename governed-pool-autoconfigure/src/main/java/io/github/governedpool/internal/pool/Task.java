@@ -14,9 +14,9 @@ import static java.util.Objects.requireNonNull;
  * that a backlog takes 56 bytes a task.
  * <p>
  * The pool's lock guards every field that is neither final nor volatile, with two
- * exceptions. The submitter sets the decorators before the pool sees the task. The
- * running thread alone writes {@code afterCall}, {@code ran} and {@code failure}, and
- * then takes the lock to end the task.
+ * exceptions. The submitter sets the decorators and {@code fromCallback} before the pool
+ * sees the task. The running thread alone writes {@code afterCall}, {@code ran} and
+ * {@code failure}, and then takes the lock to end the task.
  */
 public final class Task {
 
@@ -125,6 +125,10 @@ public final class Task {
 
 	boolean isHeld() {
 		return details != null && details.heldBy != null;
+	}
+
+	boolean isFromCallback() {
+		return details != null && details.fromCallback;
 	}
 
 	boolean isHeldByCurrentThread() {
@@ -239,6 +243,9 @@ public final class Task {
 
 		/** Set if the task is cancelled or times out, which then decides how it ended. */
 		volatile @Nullable Outcome forcedOutcome;
+
+		/** Whether a future's callback submitted it, on one of the pool's threads. */
+		boolean fromCallback;
 
 		/** Set if the task is rejected. */
 		@Nullable RejectionDecision rejection;

@@ -2,10 +2,12 @@ package io.github.governedpool.internal.pool;
 
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 
+import com.google.common.util.concurrent.Uninterruptibles;
 import io.github.governedpool.Gate;
 import io.github.governedpool.GovernedTask;
 import io.github.governedpool.internal.config.PoolSettings.Policy;
@@ -15,6 +17,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 import org.springframework.core.task.TaskRejectedException;
 
@@ -52,16 +55,43 @@ class CallbackTests {
 	}
 
 	@Test
-	void underCallerRunsItRunsATaskWhoseFutureIsNotThePools() {
+	void aTaskWithNoFutureIsNotAdmittedForTheThreadThatSubmitsIt() {
+		GovernedExecutor pool = pools.create(1, 1, 0);
+		CountDownLatch ran = new CountDownLatch(1);
+		CompletableFuture<Void> chain = pool.submitCompletable(gate).thenRun(() -> {
+			pool.execute(ran::countDown);
+			Uninterruptibles.awaitUninterruptibly(ran, 30, TimeUnit.SECONDS);
+		});
+		gate.open();
+		assertThatThrownBy(chain::join).hasCauseInstanceOf(TaskRejectedException.class);
+	}
+
+	@Test
+	void shutdownNowInterruptsOne() throws Exception {
+		GovernedExecutor pool = pools.create(1, 1, 0);
+		CountDownLatch entered = new CountDownLatch(1);
+		CompletableFuture<Void> chain = pool.submitCompletable(gate).thenRun(() -> {
+			entered.countDown();
+			assertThatThrownBy(() -> Thread.sleep(60_000)).isInstanceOf(InterruptedException.class);
+		});
+		gate.open();
+		entered.await();
+		pool.getThreadPoolExecutor().shutdownNow();
+		assertThat(chain).succeedsWithin(Duration.ofSeconds(30));
+	}
+
+	@ParameterizedTest
+	@ValueSource(booleans = { true, false })
+	void underCallerRunsItRunsTheTaskItself(boolean ownFuture) {
 		GovernedExecutor pool = pools.create(1, 1, 0, (settings) -> settings.rejection(Policy.CALLER_RUNS));
-		assertThat(joinFromACallback(pool, false)).succeedsWithin(Duration.ofSeconds(30)).isEqualTo(1);
+		assertThat(joinFromACallback(pool, ownFuture)).succeedsWithin(Duration.ofSeconds(30)).isEqualTo(1);
 	}
 
 	@Test
 	void aTaskThatCannotRunOnItsCallerStillGetsTheCallbacksThread() {
 		GovernedExecutor pool = pools.create(1, 1, 0, (settings) -> settings.rejection(Policy.CALLER_RUNS));
 		CompletableFuture<Void> chain = pool.submitCompletable(gate)
-			.thenRun(() -> pool.execute(GovernedTask.of("keyed", Thread::yield).orderedBy(1)));
+			.thenRun(() -> pool.submit(GovernedTask.of("keyed", Thread::yield).orderedBy(1)));
 		gate.open();
 		chain.join();
 		assertThat(pools.atRest(pool).completed()).isEqualTo(2);
