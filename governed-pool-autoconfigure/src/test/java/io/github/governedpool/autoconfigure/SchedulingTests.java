@@ -11,6 +11,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledFuture;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -190,6 +191,38 @@ class SchedulingTests {
 
 	@ParameterizedTest
 	@EnumSource
+	void aStopHoldsTheJobsThatWaitForAThread(Scheduler scheduler) {
+		scheduler.run((spring, context) -> {
+			CompletableFuture<Void> stopped = new CompletableFuture<>();
+			List<Integer> ran = new CopyOnWriteArrayList<>();
+			try (Gate gate = new Gate()) {
+				scheduler.holdUp(context, gate, () -> ran.add(1), () -> ran.add(2), () -> ran.add(3));
+				spring.stop(() -> stopped.complete(null));
+			}
+			assertThat(stopped).succeedsWithin(Duration.ofMinutes(1));
+			assertThat(ran).isEmpty();
+			spring.start();
+			await().untilAsserted(() -> assertThat(ran).containsExactly(1, 2, 3));
+		});
+	}
+
+	@ParameterizedTest
+	@EnumSource
+	void aJobThatWaitsForAThreadCanBeCancelledRemovedOrHandedBack(Scheduler scheduler) {
+		scheduler.run((spring, context) -> {
+			spring.setRemoveOnCancelPolicy(true);
+			ScheduledThreadPoolExecutor executor = spring.getScheduledThreadPoolExecutor();
+			try (Gate gate = new Gate()) {
+				List<Future<?>> waiting = scheduler.holdUp(context, gate, Thread::yield, Thread::yield, Thread::yield);
+				assertThat(waiting.get(0).cancel(false)).isTrue();
+				assertThat(executor.remove((Runnable) waiting.get(1))).isTrue();
+				assertThat(executor.shutdownNow()).singleElement().isSameAs(waiting.get(2));
+			}
+		});
+	}
+
+	@ParameterizedTest
+	@EnumSource
 	void aSchedulerThatWasShutDownCanBeInitializedAgain(Scheduler scheduler) {
 		scheduler.run((spring, context) -> {
 			AtomicInteger runs = new AtomicInteger();
@@ -281,6 +314,18 @@ class SchedulingTests {
 						AutoConfigurations.of(TaskSchedulingAutoConfiguration.class, LifecycleAutoConfiguration.class))
 				.withUserConfiguration(Enabled.class)
 				.withPropertyValues(properties);
+		}
+
+		/** Takes the one thread, and returns the futures of jobs that wait for it. */
+		List<Future<?>> holdUp(ApplicationContext context, Gate gate, Runnable... jobs) {
+			ThreadPoolTaskScheduler spring = context.getBean(ThreadPoolTaskScheduler.class);
+			spring.execute(gate);
+			gate.awaitEntered(1);
+			List<Future<?>> futures = Stream.of(jobs)
+				.<Future<?>>map((job) -> spring.schedule(job, Instant.now()))
+				.toList();
+			await().until(() -> this == PLAIN || Apps.snapshot(context, "scheduling").tasks().queued() == jobs.length);
+			return futures;
 		}
 
 		void run(BiConsumer<ThreadPoolTaskScheduler, ConfigurableApplicationContext> test, String... properties) {

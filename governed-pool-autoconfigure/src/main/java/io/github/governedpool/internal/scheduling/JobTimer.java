@@ -1,7 +1,9 @@
 package io.github.governedpool.internal.scheduling;
 
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Delayed;
@@ -102,9 +104,31 @@ final class JobTimer extends ScheduledThreadPoolExecutor {
 
 	@Override
 	public List<Runnable> shutdownNow() {
-		List<Runnable> neverRun = super.shutdownNow();
+		List<Runnable> notDue = super.shutdownNow();
+		List<Runnable> neverRun = takeBackWaiting();
+		neverRun.addAll(notDue);
 		pool.getThreadPoolExecutor().shutdownNow();
 		return neverRun;
+	}
+
+	@Override
+	public boolean remove(Runnable task) {
+		return super.remove(task) || takeBack(task);
+	}
+
+	/** Has the jobs that wait in the pool wait here instead, where a pause holds them. */
+	void requeueWaiting() {
+		getQueue().addAll(takeBackWaiting());
+	}
+
+	private List<Runnable> takeBackWaiting() {
+		List<Runnable> taken = new ArrayList<>(jobs.waiting());
+		taken.removeIf((job) -> !takeBack(job));
+		return taken;
+	}
+
+	private static boolean takeBack(Runnable job) {
+		return job instanceof HandOver<?> handOver && handOver.takeBack();
 	}
 
 	@Override
@@ -163,6 +187,11 @@ final class JobTimer extends ScheduledThreadPoolExecutor {
 
 		private final String kind;
 
+		private volatile JobsInPool.@Nullable Run latest;
+
+		/** The pool's future for that run, once it has been submitted. */
+		private volatile @Nullable CompletableFuture<Void> inPool;
+
 		HandOver(Object work, RunnableScheduledFuture<V> task) {
 			this.task = task;
 			this.decorated = (decorator != null) ? decorator.decorate(task) : task;
@@ -177,10 +206,13 @@ final class JobTimer extends ScheduledThreadPoolExecutor {
 				return;
 			}
 			before.accept(this);
-			JobsInPool.Run run = jobs.add(kind);
+			JobsInPool.Run run = jobs.add(kind, this);
+			inPool = null;
+			latest = run;
 			try {
-				pool.submitCompletable(GovernedTask.of(kind, () -> runInPool(run)))
-					.whenComplete((nothing, failure) -> passOverUnlessStarted(run));
+				CompletableFuture<Void> result = pool.submitCompletable(GovernedTask.of(kind, () -> runInPool(run)));
+				inPool = result;
+				result.whenComplete((nothing, failure) -> passOverUnlessStarted(run));
 			}
 			catch (RejectedExecutionException ex) {
 				passOverUnlessStarted(run);
@@ -229,6 +261,20 @@ final class JobTimer extends ScheduledThreadPoolExecutor {
 			}
 		}
 
+		/** Returns whether a run was waiting in the pool, which now will not start it. */
+		private boolean takeBack() {
+			JobsInPool.Run run = latest;
+			if (run == null || !jobs.decide(run, false)) {
+				return false;
+			}
+			Future<?> result = inPool;
+			if (result != null) {
+				result.cancel(false);
+			}
+			end(run);
+			return true;
+		}
+
 		private void end(JobsInPool.Run run) {
 			jobs.remove(run);
 			after.accept(this);
@@ -237,7 +283,7 @@ final class JobTimer extends ScheduledThreadPoolExecutor {
 		@Override
 		public boolean cancel(boolean interrupt) {
 			boolean cancelled = task.cancel(interrupt);
-			if (cancelled && getRemoveOnCancelPolicy()) {
+			if (cancelled && !takeBack() && getRemoveOnCancelPolicy()) {
 				remove(this);
 			}
 			return cancelled;

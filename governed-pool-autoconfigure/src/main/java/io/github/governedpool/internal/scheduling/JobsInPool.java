@@ -37,8 +37,8 @@ final class JobsInPool {
 	@GuardedBy("this")
 	private final Map<String, Double> longestSeconds = new HashMap<>();
 
-	synchronized Run add(String kind) {
-		Run run = new Run(kind);
+	synchronized Run add(String kind, Runnable job) {
+		Run run = new Run(kind, job);
 		runs.add(run);
 		return run;
 	}
@@ -60,6 +60,11 @@ final class JobsInPool {
 			longestSeconds.merge(run.kind, run.seconds(), Math::max);
 		}
 		notifyAll();
+	}
+
+	/** Returns the jobs that wait for a thread, oldest first. */
+	synchronized List<Runnable> waiting() {
+		return runs.stream().filter((run) -> !run.decided).map((run) -> run.job).toList();
 	}
 
 	synchronized boolean isEmpty() {
@@ -125,6 +130,8 @@ final class JobsInPool {
 
 		private final String kind;
 
+		private final Runnable job;
+
 		/** When it was handed over, and then when it started. */
 		private long since = System.nanoTime();
 
@@ -132,8 +139,9 @@ final class JobsInPool {
 
 		private boolean started;
 
-		private Run(String kind) {
+		private Run(String kind, Runnable job) {
 			this.kind = kind;
+			this.job = job;
 		}
 
 		private double seconds() {
