@@ -48,13 +48,16 @@ record RejectionDecision(Task task, RejectionReason reason, RejectionAction acti
 	}
 
 	/**
-	 * Whether a full pool may admit a task to run on a thread that is in a callback. A
-	 * callback may go on to wait for what it submits. So such a task goes to its caller
-	 * if it can, and is admitted only if it has a future, by which that wait can be seen.
+	 * Whether a full pool may admit a task to run on a thread that is in a callback. That
+	 * callback may go on to wait for the task, above all if it submitted it. The pool is
+	 * told of a wait for its own future, can watch for a wait for another, and cannot see
+	 * a wait for a task that has none.
 	 */
 	static boolean mayWaitForCallback(Task task, PoolSettings settings) {
-		return !task.isFromCallback() || (!(task.completion instanceof Completion.Nobody)
-				&& actionForNew(task, settings, RejectionReason.FULL) != RejectionAction.CALLER_RUNS);
+		if (actionForNew(task, settings, RejectionReason.FULL) == RejectionAction.CALLER_RUNS) {
+			return task.completion instanceof Completion.OwnFuture && !task.isFromCallback();
+		}
+		return !(task.completion instanceof Completion.Nobody && task.isFromCallback());
 	}
 
 	/** Chooses the action for a task that is taken out of the queue. */

@@ -88,6 +88,17 @@ class CallbackTests {
 	}
 
 	@Test
+	void underCallerRunsAnotherThreadsTaskDoesNotWaitForIt() {
+		GovernedExecutor pool = pools.create(1, 1, 0, (settings) -> settings.rejection(Policy.CALLER_RUNS));
+		try (Gate start = new Gate()) {
+			pool.submitCompletable(start).thenRun(gate);
+		}
+		gate.awaitEntered(1);
+		assertThat(CompletableFuture.supplyAsync(Thread::currentThread, pool))
+			.isCompletedWithValue(Thread.currentThread());
+	}
+
+	@Test
 	void aTaskThatCannotRunOnItsCallerStillGetsTheCallbacksThread() {
 		GovernedExecutor pool = pools.create(1, 1, 0, (settings) -> settings.rejection(Policy.CALLER_RUNS));
 		CompletableFuture<Void> chain = pool.submitCompletable(gate)
