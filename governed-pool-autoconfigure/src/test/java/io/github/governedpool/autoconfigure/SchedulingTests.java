@@ -191,23 +191,6 @@ class SchedulingTests {
 
 	@ParameterizedTest
 	@EnumSource
-	void aStopHoldsTheJobsThatWaitForAThread(Scheduler scheduler) {
-		scheduler.run((spring, context) -> {
-			CompletableFuture<Void> stopped = new CompletableFuture<>();
-			List<Integer> ran = new CopyOnWriteArrayList<>();
-			try (Gate gate = new Gate()) {
-				scheduler.holdUp(context, gate, () -> ran.add(1), () -> ran.add(2), () -> ran.add(3));
-				spring.stop(() -> stopped.complete(null));
-			}
-			assertThat(stopped).succeedsWithin(Duration.ofMinutes(1));
-			assertThat(ran).isEmpty();
-			spring.start();
-			await().untilAsserted(() -> assertThat(ran).containsExactly(1, 2, 3));
-		});
-	}
-
-	@ParameterizedTest
-	@EnumSource
 	void aJobThatWaitsForAThreadCanBeCancelledRemovedOrHandedBack(Scheduler scheduler) {
 		scheduler.run((spring, context) -> {
 			spring.setRemoveOnCancelPolicy(true);

@@ -91,28 +91,6 @@ public class GovernedScheduler extends ThreadPoolTaskScheduler {
 	}
 
 	@Override
-	public void stop() {
-		super.stop();
-		holdWaitingJobs();
-	}
-
-	@Override
-	public void stop(Runnable callback) {
-		super.stop(callback);
-		holdWaitingJobs();
-	}
-
-	/**
-	 * A pause waits only for the jobs that have started. A shutdown runs all that are
-	 * due.
-	 */
-	private void holdWaitingJobs() {
-		if (timer != null && !timer.isShutdown() && !isRunning()) {
-			timer.requeueWaiting();
-		}
-	}
-
-	@Override
 	public @Nullable ScheduledFuture<?> schedule(Runnable task, Trigger trigger) {
 		return super.schedule(new Job(task, true), trigger);
 	}

@@ -105,7 +105,8 @@ final class JobTimer extends ScheduledThreadPoolExecutor {
 	@Override
 	public List<Runnable> shutdownNow() {
 		List<Runnable> notDue = super.shutdownNow();
-		List<Runnable> neverRun = takeBackWaiting();
+		List<Runnable> neverRun = new ArrayList<>(jobs.waiting());
+		neverRun.removeIf((job) -> !takeBack(job));
 		neverRun.addAll(notDue);
 		pool.getThreadPoolExecutor().shutdownNow();
 		return neverRun;
@@ -114,17 +115,6 @@ final class JobTimer extends ScheduledThreadPoolExecutor {
 	@Override
 	public boolean remove(Runnable task) {
 		return super.remove(task) || takeBack(task);
-	}
-
-	/** Has the jobs that wait in the pool wait here instead, where a pause holds them. */
-	void requeueWaiting() {
-		getQueue().addAll(takeBackWaiting());
-	}
-
-	private List<Runnable> takeBackWaiting() {
-		List<Runnable> taken = new ArrayList<>(jobs.waiting());
-		taken.removeIf((job) -> !takeBack(job));
-		return taken;
 	}
 
 	private static boolean takeBack(Runnable job) {
