@@ -89,8 +89,8 @@ public class GovernedPoolAutoConfiguration {
 	}
 
 	/**
-	 * Context is looked up at the first submission, so that a decorator's own
-	 * configuration may inject a pool.
+	 * Context is looked up only when it is needed or start-up ends, so that a decorator's
+	 * own configuration may inject a pool.
 	 */
 	@Bean
 	@Lazy(false)

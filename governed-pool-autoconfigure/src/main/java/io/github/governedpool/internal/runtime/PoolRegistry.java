@@ -27,13 +27,14 @@ import io.github.governedpool.internal.pool.Pool;
 import io.github.governedpool.internal.pool.PoolServices;
 
 import org.springframework.beans.factory.DisposableBean;
+import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.util.function.SingletonSupplier;
 
 import static com.google.common.base.Preconditions.checkArgument;
 import static java.util.Objects.requireNonNull;
 
 /** Makes the pools and the bulkheads, and holds them by name. */
-public final class PoolRegistry implements DisposableBean {
+public final class PoolRegistry implements SmartInitializingSingleton, DisposableBean {
 
 	private final Map<String, Member> members = new ConcurrentHashMap<>();
 
@@ -49,6 +50,8 @@ public final class PoolRegistry implements DisposableBean {
 
 	private final Supplier<PoolDrain> drain;
 
+	private final SubmissionServices submissions;
+
 	/**
 	 * Makes each pool, and adds its view to the work registry.
 	 * @param handlers finds a rejection handler by its bean name
@@ -56,6 +59,7 @@ public final class PoolRegistry implements DisposableBean {
 	public PoolRegistry(List<PoolSettings> pools, List<BulkheadSettings> bulkheadSettings, Duration shutdownTimeout,
 			SubmissionServices submissions, ThreadSource threads, Function<String, RejectionHandler> handlers,
 			WorkRegistry work) {
+		this.submissions = submissions;
 		PoolServices services = new PoolServices(Ticker.systemTicker(),
 				(pool) -> threads.workers(pool.threadNamePrefix(), pool.threads() == PoolSettings.Threads.VIRTUAL),
 				threads.daemons("helper"), handlers, work::changed);
@@ -72,6 +76,12 @@ public final class PoolRegistry implements DisposableBean {
 		bulkheadSettings.forEach((settings) -> bulkheads.put(PoolSettings.id(settings.name()),
 				new LimitedBulkhead(settings, services.ticker())));
 		this.drain = SingletonSupplier.of(() -> new PoolDrain(drained, shutdownTimeout));
+	}
+
+	/** A first task may come when beans can no longer be looked up. */
+	@Override
+	public void afterSingletonsInstantiated() {
+		requireNonNull(submissions.propagation().get());
 	}
 
 	/**
