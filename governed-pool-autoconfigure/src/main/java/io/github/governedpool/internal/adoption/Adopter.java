@@ -16,6 +16,7 @@ import java.util.stream.Stream;
 
 import io.github.governedpool.internal.config.PoolSettings;
 import io.github.governedpool.internal.executor.GovernedExecutor;
+import io.github.governedpool.internal.pool.PoolShutdown;
 import io.github.governedpool.internal.runtime.PoolRegistry;
 import io.github.governedpool.internal.settings.DefaultPool;
 import io.github.governedpool.internal.settings.Settings;
@@ -90,10 +91,18 @@ final class Adopter {
 		if (!settings.setsAny(name, "rejection", "rejection-handler") && !waitsWhenFull(jdk)) {
 			pool.setRejectedExecutionHandler(jdk.getRejectedExecutionHandler());
 		}
+		if (OwnExecutor.queueCapacityOf(jdk) == Integer.MAX_VALUE && !settings.setsAny(name, "max-size")) {
+			pool.codeSettings().letMaximumFollowCore();
+		}
+		PoolShutdown shutdown = registry.findPool(name).orElseThrow().shutdown();
 		Object replacement = pool.getThreadPoolExecutor();
 		if (own.executor() instanceof ThreadPoolTaskExecutor spring) {
-			copyWhatHasNoGetter(spring, pool, name);
+			copyWhatHasNoGetter(spring, pool, shutdown);
 			replacement = pool;
+		}
+		else {
+			// The JDK's executor takes tasks until its own bean is destroyed.
+			shutdown.require(Duration.ZERO, true);
 		}
 		pool.setPrestartAllCoreThreads(jdk.getPoolSize() > 0);
 		if (jdk.getPoolSize() > 0 && jdk.getKeepAliveTime(TimeUnit.NANOSECONDS) > 0) {
@@ -136,17 +145,15 @@ final class Adopter {
 		return OwnExecutor.queueCapacityOf(jdk) == Integer.MAX_VALUE || jdk.getMaximumPoolSize() == Integer.MAX_VALUE;
 	}
 
-	private void copyWhatHasNoGetter(ThreadPoolTaskExecutor spring, GovernedExecutor pool, String name) {
+	private void copyWhatHasNoGetter(ThreadPoolTaskExecutor spring, GovernedExecutor pool, PoolShutdown shutdown) {
 		DirectFieldAccessor fields = new DirectFieldAccessor(spring);
 		pool.setTaskDecorator((TaskDecorator) fields.getPropertyValue("taskDecorator"));
 		boolean lateTasks = Stream.of("waitForTasksToCompleteOnShutdown", "acceptTasksAfterContextClose")
 			.map(fields::getPropertyValue)
 			.anyMatch(Boolean.TRUE::equals);
 		Duration wait = Duration.ofMillis((Long) requireNonNull(fields.getPropertyValue("awaitTerminationMillis")));
-		registry.findPool(name)
-			.orElseThrow()
-			.shutdown()
-			.require((settings.properties().shutdownTimeout() == null) ? wait : Duration.ZERO, lateTasks);
+		pool.codeSettings().setAwaitTermination(wait);
+		shutdown.require((settings.properties().shutdownTimeout() == null) ? wait : Duration.ZERO, lateTasks);
 	}
 
 }

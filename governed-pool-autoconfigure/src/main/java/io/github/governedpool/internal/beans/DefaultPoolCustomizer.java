@@ -65,6 +65,9 @@ final class DefaultPoolCustomizer {
 			if (!SettingValues.of(implied.build()).equals(SettingValues.of(pool.settings()))) {
 				pool.update((current) -> implied);
 			}
+			if (settings.defaultPool().staysAtCoreSize(code.queueBounded(), code.maximumGiven())) {
+				code.letMaximumFollowCore();
+			}
 		}
 		applyTheRest(executor.codeSettings());
 	}
@@ -140,6 +143,16 @@ final class DefaultPoolCustomizer {
 		@Override
 		public void setThreadFactory(@Nullable ThreadFactory factory) {
 			executor.setThreadFactory(factory);
+		}
+
+		@Override
+		public void setDaemon(boolean daemon) {
+			executor.setDaemon(daemon);
+		}
+
+		@Override
+		public void setThreadPriority(int priority) {
+			executor.setThreadPriority(priority);
 		}
 
 		@Override

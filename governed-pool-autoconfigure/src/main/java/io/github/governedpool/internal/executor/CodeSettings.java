@@ -24,6 +24,18 @@ public final class CodeSettings {
 
 	volatile @Nullable TaskDecorator decorator;
 
+	/** Whether the maximum size was made up, to stand for the core size. */
+	volatile boolean maximumFollowsCore;
+
+	/** For an executor with no bound on its queue, which never outgrows its core size. */
+	public void letMaximumFollowCore() {
+		maximumFollowsCore = true;
+	}
+
+	public void setAwaitTermination(Duration wait) {
+		awaitTermination = wait;
+	}
+
 	public boolean queueBounded() {
 		return queueBounded;
 	}

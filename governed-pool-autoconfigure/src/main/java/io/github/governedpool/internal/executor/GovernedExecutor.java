@@ -56,7 +56,7 @@ public class GovernedExecutor extends ThreadPoolTaskExecutor {
 		this.pool = submitter.pool();
 		this.submitter = submitter;
 		this.threads = threads;
-		this.view = new JdkExecutorView(submitter, threads);
+		this.view = new JdkExecutorView(submitter, threads, code);
 		super.setThreadNamePrefix(pool.settings().threadNamePrefix());
 		super.setThreadGroup(threads.group());
 		this.virtual = pool.settings().threads() == PoolSettings.Threads.VIRTUAL;

@@ -43,15 +43,18 @@ final class JdkExecutorView extends ThreadPoolExecutor {
 
 	private final ThreadSource threads;
 
+	private final CodeSettings code;
+
 	private volatile @Nullable JdkRejectionHandler ownHandler;
 
 	private volatile @Nullable ThreadFactory ownThreads;
 
-	JdkExecutorView(TaskSubmitter submitter, ThreadSource threads) {
+	JdkExecutorView(TaskSubmitter submitter, ThreadSource threads, CodeSettings code) {
 		super(0, 1, 0, TimeUnit.SECONDS, new QueueView(submitter));
 		this.pool = submitter.pool();
 		this.submitter = submitter;
 		this.threads = threads;
+		this.code = code;
 	}
 
 	@Override
@@ -119,7 +122,10 @@ final class JdkExecutorView extends ThreadPoolExecutor {
 	/** Raises the maximum too if need be, so that a resize works in either order. */
 	@Override
 	public void setCorePoolSize(int size) {
-		pool.update((settings) -> settings.coreSize(size).maxSize(Math.max(size, getMaximumPoolSize())));
+		pool.update((settings) -> {
+			boolean follows = code.maximumFollowsCore && getMaximumPoolSize() <= Math.max(1, getCorePoolSize());
+			return settings.coreSize(size).maxSize(Math.max(size, follows ? 1 : getMaximumPoolSize()));
+		});
 	}
 
 	@Override

@@ -66,8 +66,7 @@ public final class DefaultPool {
 		if (!isGiven("queue-capacity") && !isGiven("rejection")) {
 			implied.putAll(Map.of("rejection", Policy.WAIT, "rejection-wait", PATIENCE));
 		}
-		if (!isBootVirtual() && finite("pool.queue-capacity", 0, Integer.MAX_VALUE).isPresent()
-				&& !isGiven("max-size")) {
+		if (!isBootVirtual() && bootsQueue().isPresent() && !isGiven("max-size")) {
 			implied.putAll(noMaximum(MANY_THREADS));
 		}
 		List<Layer> layers = new ArrayList<>(given);
@@ -134,8 +133,7 @@ public final class DefaultPool {
 		// Boot's executor runs one thread when its core size is zero.
 		putIfSet(values, "max-size",
 				finite("pool.max-size", 1, Threads.POOLED.limit()).orElse((core != null && core == 0) ? 1 : null));
-		putIfSet(values, "queue-capacity",
-				finite("pool.queue-capacity", 0, PoolSettings.MAX_QUEUE_CAPACITY).orElse(null));
+		putIfSet(values, "queue-capacity", bootsQueue().orElse(null));
 		putIfSet(values, "keep-alive", bootsValue("pool.keep-alive", Duration.class));
 		putIfSet(values, "allow-core-thread-timeout", bootsValue("pool.allow-core-thread-timeout", Boolean.class));
 		return new Layer(BOOT + ".pool", values);
@@ -174,17 +172,24 @@ public final class DefaultPool {
 		if (queueBounded && !policyGiven && !isGiven("rejection")) {
 			changed.rejection(Policy.ABORT);
 		}
-		if (maximumGiven || isGiven("max-size")) {
-			return changed;
-		}
-		if (queueBounded) {
-			noMaximum(Math.max(MANY_THREADS, pool.maxSize())).forEach(changed::set);
-		}
-		else if (finite("pool.queue-capacity", 0, Integer.MAX_VALUE).isEmpty()) {
-			// With no bound on its queue, Boot's executor never grows past its core size.
+		if (staysAtCoreSize(queueBounded, maximumGiven)) {
 			changed.maxSize(Math.max(1, pool.coreSize()));
 		}
+		else if (queueBounded && !maximumGiven && !isGiven("max-size")) {
+			noMaximum(Math.max(MANY_THREADS, pool.maxSize())).forEach(changed::set);
+		}
 		return changed;
+	}
+
+	/** With no bound on its queue, Boot's executor never grows past its core size. */
+	public boolean staysAtCoreSize(boolean queueBounded, boolean maximumGiven) {
+		return !queueBounded && bootsQueue().isEmpty() && !maximumGiven && !isGiven("max-size");
+	}
+
+	/** A negative capacity means no queue, as zero does. */
+	private Optional<Integer> bootsQueue() {
+		return finite("pool.queue-capacity", Integer.MIN_VALUE, PoolSettings.MAX_QUEUE_CAPACITY)
+			.map((capacity) -> Math.max(0, capacity));
 	}
 
 	/** Returns the pool with a concurrency limit that code has set. */
@@ -211,9 +216,10 @@ public final class DefaultPool {
 		return changed.coreSize(Math.min(core, max)).maxSize(max);
 	}
 
-	/** Whether Boot's executor was told to take tasks while beans are being destroyed. */
+	/** Whether Boot's executor would take tasks while beans are being destroyed. */
 	boolean takesLateTasks() {
-		return isOn("shutdown.await-termination") || isOn("pool.shutdown.accept-tasks-after-context-close");
+		return isBootVirtual() || isOn("shutdown.await-termination")
+				|| isOn("pool.shutdown.accept-tasks-after-context-close");
 	}
 
 	/** Returns how long the user told Boot's executor to wait at shutdown. */

@@ -1,0 +1,117 @@
+package io.github.governedpool.autoconfigure;
+
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.function.UnaryOperator;
+
+import com.google.common.util.concurrent.Uninterruptibles;
+import io.github.governedpool.GovernedTask;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledForJreRange;
+import org.junit.jupiter.api.condition.JRE;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+import org.springframework.beans.factory.support.DefaultListableBeanFactory;
+import org.springframework.boot.test.context.runner.ApplicationContextRunner;
+import org.springframework.scheduling.concurrent.ThreadPoolTaskExecutor;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+/** Sizing and closing a pool that stands in for Boot's executor or an adopted one. */
+class StandInDifferentialTests {
+
+	private static final String BOOTS = "applicationTaskExecutor";
+
+	private static final String ADOPT = "governed.pools.own.adopt=true";
+
+	@ParameterizedTest
+	@ValueSource(strings = { BOOTS, "own" })
+	void withNoBoundOnTheQueueALowerCoreSizeThrottles(String bean) {
+		Program program = (run) -> {
+			ThreadPoolTaskExecutor executor = run.context().getBean(bean, ThreadPoolTaskExecutor.class);
+			executor.setCorePoolSize(1);
+			for (int i = 0; i < 100; i++) {
+				executor.execute(GovernedTask.of("kind" + (i % 4), run.gate()));
+			}
+			run.gate().awaitEntered(1);
+			await().during(Duration.ofMillis(300)).until(() -> executor.getPoolSize() == 1);
+			run.see(executor.getQueueSize());
+		};
+		program.assertSameOnBoth((application) -> bean.equals(BOOTS) ? application : withOwn(application));
+	}
+
+	@Test
+	void aNegativeQueueCapacityMeansNoQueue() {
+		Program program = (run) -> {
+			run.block(20);
+			run.see(run.spring().getPoolSize());
+		};
+		program.assertSameOnBoth(
+				(application) -> application.withPropertyValues("spring.task.execution.pool.queue-capacity=-1"));
+	}
+
+	@Test
+	void shuttingDownAnAdoptedExecutorWaitsAsItsCodeSaid() {
+		Program program = (run) -> {
+			ThreadPoolTaskExecutor executor = run.context().getBean("own", ThreadPoolTaskExecutor.class);
+			Future<?> task = executor.submit(() -> Uninterruptibles.sleepUninterruptibly(200, TimeUnit.MILLISECONDS));
+			executor.shutdown();
+			run.see(task.isDone());
+		};
+		program.assertSameOnBoth(StandInDifferentialTests::withOwn);
+	}
+
+	@Test
+	void aFirstTaskAfterTheCloseIsRejected() {
+		Program program = (run) -> {
+			Executor executor = run.any();
+			run.context().close();
+			run.attemptVoid(() -> executor.execute(Thread::yield));
+		};
+		program.assertSameOnBoth(UnaryOperator.identity());
+	}
+
+	@Test
+	void anAdoptedJdkExecutorTakesTasksFromBeansThatAreBeingDestroyed() {
+		flushingTo("own").assertSameOnBoth((application) -> application.withPropertyValues(ADOPT)
+			.withBean("own", ExecutorService.class, () -> Executors.newFixedThreadPool(2),
+					(definition) -> definition.setDestroyMethodName("shutdown")));
+	}
+
+	@Test
+	@EnabledForJreRange(min = JRE.JAVA_21)
+	void soDoesTheDefaultPoolOnVirtualThreads() {
+		flushingTo(BOOTS)
+			.assertSameOnBoth((application) -> application.withPropertyValues("spring.threads.virtual.enabled=true"));
+	}
+
+	private static Program flushingTo(String bean) {
+		return (run) -> {
+			Executor executor = run.context().getBean(bean, Executor.class);
+			DefaultListableBeanFactory beans = (DefaultListableBeanFactory) run.context().getBeanFactory();
+			beans.registerDisposableBean("buffer",
+					() -> run.attempt(() -> CompletableFuture.supplyAsync(() -> "flushed", executor).get()));
+			beans.registerDependentBean(bean, "buffer");
+			run.context().close();
+			assertThat(run.seen()).containsExactly("[flushed]");
+		};
+	}
+
+	private static ApplicationContextRunner withOwn(ApplicationContextRunner application) {
+		return application.withPropertyValues(ADOPT).withBean("own", ThreadPoolTaskExecutor.class, () -> {
+			ThreadPoolTaskExecutor executor = new ThreadPoolTaskExecutor();
+			executor.setCorePoolSize(4);
+			executor.setWaitForTasksToCompleteOnShutdown(true);
+			executor.setAwaitTerminationSeconds(30);
+			return executor;
+		});
+	}
+
+}
