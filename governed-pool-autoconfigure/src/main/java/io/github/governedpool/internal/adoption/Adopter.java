@@ -91,7 +91,8 @@ final class Adopter {
 		if (!settings.setsAny(name, "rejection", "rejection-handler") && !waitsWhenFull(jdk)) {
 			pool.setRejectedExecutionHandler(jdk.getRejectedExecutionHandler());
 		}
-		if (OwnExecutor.queueCapacityOf(jdk) == Integer.MAX_VALUE && !settings.setsAny(name, "max-size")) {
+		if (OwnExecutor.queueCapacityOf(jdk) == Integer.MAX_VALUE && jdk.getMaximumPoolSize() == Integer.MAX_VALUE
+				&& !settings.setsAny(name, "max-size")) {
 			pool.codeSettings().letMaximumFollowCore();
 		}
 		PoolShutdown shutdown = registry.findPool(name).orElseThrow().shutdown();

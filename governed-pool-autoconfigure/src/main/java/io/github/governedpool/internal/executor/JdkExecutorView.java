@@ -137,6 +137,7 @@ final class JdkExecutorView extends ThreadPoolExecutor {
 	@Override
 	public void setMaximumPoolSize(int size) {
 		pool.update((settings) -> settings.maxSize(size).coreSize(Math.min(size, getCorePoolSize())));
+		code.maximumFollowsCore = false;
 	}
 
 	@Override
