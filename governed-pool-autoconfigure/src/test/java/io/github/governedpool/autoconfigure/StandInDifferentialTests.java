@@ -1,6 +1,8 @@
 package io.github.governedpool.autoconfigure;
 
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
@@ -18,6 +20,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 import org.springframework.beans.factory.support.DefaultListableBeanFactory;
+import org.springframework.boot.task.ThreadPoolTaskExecutorCustomizer;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.scheduling.concurrent.ThreadPoolTaskExecutor;
 
@@ -45,6 +48,26 @@ class StandInDifferentialTests {
 			run.see(executor.getQueueSize());
 		};
 		program.assertSameOnBoth((application) -> bean.equals(BOOTS) ? application : withOwn(application));
+	}
+
+	@Test
+	void aMaximumThatCodeSetsStaysWhenTheCoreSizeFalls() {
+		Program program = (run) -> {
+			run.spring().setMaxPoolSize(8);
+			run.spring().setCorePoolSize(2);
+			run.see(run.spring().getMaxPoolSize());
+		};
+		program.assertSameOnBoth(UnaryOperator.identity());
+	}
+
+	@Test
+	void aThreadFactoryOutranksALaterSetter() {
+		Program program = (run) -> run.see(Apps.threadOf(run.any()));
+		program.assertSameOnBoth(
+				(application) -> application.withBean(ThreadPoolTaskExecutorCustomizer.class, () -> (executor) -> {
+					executor.setThreadFactory((work) -> new Thread(work, "mine"));
+					executor.setDaemon(true);
+				}));
 	}
 
 	@Test
@@ -90,6 +113,21 @@ class StandInDifferentialTests {
 	void soDoesTheDefaultPoolOnVirtualThreads() {
 		flushingTo(BOOTS)
 			.assertSameOnBoth((application) -> application.withPropertyValues("spring.threads.virtual.enabled=true"));
+	}
+
+	@Test
+	void aPoolThatTakesLateTasksOutlastsItsOwnBean() {
+		Apps.runner("spring.task.execution.shutdown.await-termination=true").run((context) -> {
+			ThreadPoolTaskExecutor executor = context.getBean(BOOTS, ThreadPoolTaskExecutor.class);
+			List<String> threads = new ArrayList<>();
+			DefaultListableBeanFactory beans = (DefaultListableBeanFactory) context.getBeanFactory();
+			beans.registerDisposableBean("buffer", () -> threads.add(Apps.threadOf(executor)));
+			beans.registerDependentBean("governedPoolRegistry", "buffer");
+			beans.registerDependentBean("buffer", BOOTS);
+			context.close();
+			assertThat(threads).hasSize(1);
+			assertThat(executor.getThreadPoolExecutor().isShutdown()).isTrue();
+		});
 	}
 
 	private static Program flushingTo(String bean) {

@@ -47,6 +47,9 @@ public class GovernedExecutor extends ThreadPoolTaskExecutor {
 
 	private final transient CodeSettings code = new CodeSettings();
 
+	/** As in Spring, a factory of the application's outranks the other thread setters. */
+	private transient volatile ThreadFactory factory = this;
+
 	private volatile boolean tolerant;
 
 	private volatile boolean virtual;
@@ -208,7 +211,7 @@ public class GovernedExecutor extends ThreadPoolTaskExecutor {
 	@Override
 	public void setDaemon(boolean daemon) {
 		super.setDaemon(daemon);
-		view.setThreadFactory(this);
+		view.setThreadFactory(factory);
 	}
 
 	@Override
@@ -220,18 +223,19 @@ public class GovernedExecutor extends ThreadPoolTaskExecutor {
 	@Override
 	public void setThreadPriority(int priority) {
 		super.setThreadPriority(priority);
-		view.setThreadFactory(this);
+		view.setThreadFactory(factory);
 	}
 
 	@Override
-	public void setThreadFactory(@Nullable ThreadFactory factory) {
-		view.setThreadFactory(requireNonNullElse(factory, this));
+	public void setThreadFactory(@Nullable ThreadFactory own) {
+		factory = requireNonNullElse(own, this);
+		view.setThreadFactory(factory);
 	}
 
 	@Override
 	public void setThreadGroup(@Nullable ThreadGroup group) {
 		super.setThreadGroup(group);
-		view.setThreadFactory(this);
+		view.setThreadFactory(factory);
 	}
 
 	@Override
@@ -381,7 +385,9 @@ public class GovernedExecutor extends ThreadPoolTaskExecutor {
 
 	@Override
 	public void destroy() {
-		view.shutdown();
+		if (!pool.shutdown().isLeftOpen()) {
+			view.shutdown();
+		}
 	}
 
 	@Override

@@ -34,6 +34,8 @@ public final class PoolShutdown {
 
 	private volatile boolean takesLateTasks;
 
+	private volatile boolean leftOpen;
+
 	PoolShutdown(PoolState pool) {
 		this.pool = pool;
 	}
@@ -54,6 +56,17 @@ public final class PoolShutdown {
 
 	public boolean takesLateTasks() {
 		return takesLateTasks;
+	}
+
+	/**
+	 * Notes that the drain has passed it over, and will come back to it at the very end.
+	 */
+	public void leaveOpen() {
+		leftOpen = true;
+	}
+
+	public boolean isLeftOpen() {
+		return leftOpen;
 	}
 
 	/** Rejects new tasks from now on. Those already accepted still run. */

@@ -84,11 +84,12 @@ public final class PoolDrain {
 	}
 
 	/**
-	 * Ends the pools that stayed open. If there was no drain, start-up has failed, and
-	 * nothing is waited for.
+	 * Ends the pools that stayed open, in the time that is left or else one more second.
+	 * If there was no drain, start-up has failed, and nothing is waited for.
 	 */
-	void finish() {
-		run(hasRun ? timeout.get() : Duration.ZERO, (pool) -> false);
+	synchronized void finish() {
+		run(hasRun ? Ordering.natural().max(timeout.get(), clock.elapsed().plus(GRACE)) : Duration.ZERO,
+				(pool) -> false);
 	}
 
 	private synchronized void run(Duration limit, Predicate<Pool> staysOpen) {
@@ -101,6 +102,7 @@ public final class PoolDrain {
 		waitUntil(() -> holdsAtOnce(all, PoolShutdown::isIdle), clock, limit);
 		List<Pool> closing = all.stream().filter((pool) -> !staysOpen.test(pool) || !pool.shutdown().isIdle()).toList();
 		pools.removeAll(closing);
+		pools.forEach((pool) -> pool.shutdown().leaveOpen());
 		closing.forEach((pool) -> pool.shutdown().begin());
 		waitUntil(() -> holdsAtOnce(closing, PoolShutdown::isIdle), clock, limit);
 
@@ -109,7 +111,7 @@ public final class PoolDrain {
 		dropped.forEach((pool, tasks) -> report(pool, tasks, pool.shutdown().abandonRunning()));
 		waitUntil(() -> closing.stream().noneMatch((pool) -> pool.shutdown().hasPendingFutures()),
 				Stopwatch.createStarted(), GRACE.dividedBy(10));
-		clock.reset();
+		clock.stop();
 	}
 
 	/**
