@@ -1,7 +1,14 @@
 package io.github.governedpool.autoconfigure;
 
+import java.io.BufferedReader;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.InputStreamReader;
+import java.net.InetAddress;
+import java.net.Socket;
 import java.net.http.HttpResponse;
+import java.nio.charset.StandardCharsets;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -13,6 +20,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 
+import com.google.common.io.Closer;
 import io.github.governedpool.Gate;
 import io.github.governedpool.Http;
 import io.github.governedpool.PoolAlert;
@@ -40,6 +48,7 @@ import org.springframework.context.event.EventListener;
 import org.springframework.core.io.DefaultResourceLoader;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RestController;
 import org.springframework.web.context.request.async.DeferredResult;
 import org.springframework.web.servlet.HandlerInterceptor;
@@ -116,6 +125,43 @@ class RequestIsolationTests {
 			assertThat(statuses(open)).containsOnly(200);
 			assertThat(requests(context).snapshot().tasks().rejected()).isZero();
 		}
+	}
+
+	@ParameterizedTest
+	@EnumSource
+	void norAreUploadsFromSlowClients(Server server) throws IOException {
+		try (ConfigurableApplicationContext context = server.start(30); Closer closer = Closer.create()) {
+			for (int i = 0; i < 30; i++) {
+				Socket quick = closer.register(beginUpload(context));
+				quick.getOutputStream().write('b');
+				assertThat(statusLineOf(quick)).contains(" 200");
+				Apps.http(context).get("/stock");
+			}
+			List<Socket> uploads = new ArrayList<>();
+			for (int i = 0; i < 40; i++) {
+				uploads.add(closer.register(beginUpload(context)));
+			}
+			await().during(Duration.ofSeconds(3)).until(() -> route(context, "Shop.upload").rejected() == 0);
+			for (Socket upload : uploads) {
+				upload.getOutputStream().write('b');
+			}
+			assertThat(uploads).allSatisfy((upload) -> assertThat(statusLineOf(upload)).contains(" 200"));
+		}
+	}
+
+	/** Sends all of a request but the last byte of its body. */
+	private static Socket beginUpload(ApplicationContext context) throws IOException {
+		Socket socket = new Socket(InetAddress.getLoopbackAddress(),
+				context.getEnvironment().getRequiredProperty("local.server.port", Integer.class));
+		socket.setSoTimeout(60_000);
+		socket.getOutputStream()
+			.write("POST /upload HTTP/1.1\r\nHost: localhost\r\nContent-Length: 2\r\n\r\na"
+				.getBytes(StandardCharsets.US_ASCII));
+		return socket;
+	}
+
+	private static String statusLineOf(Socket socket) throws IOException {
+		return new BufferedReader(new InputStreamReader(socket.getInputStream(), StandardCharsets.US_ASCII)).readLine();
 	}
 
 	@ParameterizedTest
@@ -252,6 +298,11 @@ class RequestIsolationTests {
 		void download(HttpServletResponse response) throws IOException {
 			response.flushBuffer();
 			gate.run();
+		}
+
+		@PostMapping("/upload")
+		int upload(InputStream body) throws IOException {
+			return body.readAllBytes().length;
 		}
 
 		@GetMapping("/poll")

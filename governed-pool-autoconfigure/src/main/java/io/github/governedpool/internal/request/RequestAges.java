@@ -5,15 +5,17 @@ import java.lang.management.ThreadInfo;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
+import java.util.regex.Pattern;
 
 import io.github.governedpool.internal.isolation.Limiter;
 
 /**
  * What one route's requests are doing. A request that is sending its response, such as a
- * download or an event stream, is never late. Nor is one that is computing, since on a
- * saturated processor every route is slow, until it has done so for a very long time.
+ * download or an event stream, is never late. Nor is one that is computing or reading its
+ * body, until it has done so for a very long time: on a saturated processor every route
+ * is slow, and an upload goes at its client's pace.
  *
- * @param active how many are sending or computing
+ * @param active how many are sending, receiving or computing
  * @param overdue how many are blocked, and older than they should be
  * @param hung how many are blocked, and far older than that
  */
@@ -24,8 +26,14 @@ record RequestAges(int running, int active, int overdue, int hung) {
 
 	private static final int SAMPLED_THREADS = 16;
 
-	/** Computing for this long is an endless loop rather than a busy machine. */
-	private static final double SPINNING_SECONDS = 30;
+	/** Past this, it is an endless loop or a client that holds threads to no purpose. */
+	private static final double WORKING_SECONDS = 30;
+
+	/** Where a thread waits for a request's body, on Tomcat and on Jetty. */
+	private static final Pattern BODY_READER = Pattern
+		.compile("org\\.apache\\.catalina\\.connector\\.InputBuffer|org\\.eclipse\\.jetty\\..*\\.HttpInput");
+
+	private static final int BODY_READER_DEPTH = 24;
 
 	/**
 	 * Looks at requests.
@@ -33,7 +41,7 @@ record RequestAges(int running, int active, int overdue, int hung) {
 	 */
 	static RequestAges of(Collection<Request> requests, RouteHealth.Patience patience) {
 		List<Request> silent = requests.stream().filter((request) -> !request.isSending()).toList();
-		if (silent.isEmpty() || (silent.get(0).ageSeconds() < SPINNING_SECONDS && areComputing(silent))) {
+		if (silent.isEmpty() || (silent.get(0).ageSeconds() < WORKING_SECONDS && areWorking(silent, patience))) {
 			return new RequestAges(requests.size(), requests.size(), 0, 0);
 		}
 		return new RequestAges(requests.size(), requests.size() - silent.size(),
@@ -45,21 +53,26 @@ record RequestAges(int running, int active, int overdue, int hung) {
 	}
 
 	/**
-	 * A thread in a socket read calls itself runnable, but is in native code. Requests
-	 * that have only just begun say nothing, since they have had no time to block.
+	 * Requests that have only just begun say nothing, since they have had no time to
+	 * block. Reading stacks pauses the JVM, so that is put off until one is overdue.
 	 */
 	@SuppressWarnings("deprecation")
-	private static boolean areComputing(List<Request> requests) {
+	private static boolean areWorking(List<Request> requests, RouteHealth.Patience patience) {
 		long[] ids = requests.stream()
 			.limit(SAMPLED_THREADS)
 			.filter((request) -> request.ageSeconds() >= Limiter.TICK_NANOS / 1e9)
 			.mapToLong((request) -> request.thread().getId())
 			.toArray();
-		ThreadInfo[] threads = ManagementFactory.getThreadMXBean().getThreadInfo(ids, 0);
-		return 2 * Arrays.stream(threads)
-			.filter((thread) -> thread != null && thread.getThreadState() == Thread.State.RUNNABLE
-					&& !thread.isInNative())
-			.count() > ids.length;
+		int depth = (requests.get(0).ageSeconds() >= patience.overdueSeconds()) ? BODY_READER_DEPTH : 0;
+		ThreadInfo[] threads = ManagementFactory.getThreadMXBean().getThreadInfo(ids, depth);
+		return 2 * Arrays.stream(threads).filter((thread) -> thread != null && isWorking(thread)).count() > ids.length;
+	}
+
+	/** A thread in a socket read calls itself runnable, but is in native code. */
+	private static boolean isWorking(ThreadInfo thread) {
+		return (thread.getThreadState() == Thread.State.RUNNABLE && !thread.isInNative())
+				|| Arrays.stream(thread.getStackTrace())
+					.anyMatch((frame) -> BODY_READER.matcher(frame.getClassName()).matches());
 	}
 
 }
