@@ -2,6 +2,7 @@ package io.github.governedpool.internal.runtime;
 
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -88,8 +89,8 @@ public final class PoolDrain {
 	 * If there was no drain, start-up has failed, and nothing is waited for.
 	 */
 	synchronized void finish() {
-		run(hasRun ? Ordering.natural().max(timeout.get(), clock.elapsed().plus(GRACE)) : Duration.ZERO,
-				(pool) -> false);
+		Duration limit = Collections.max(List.of(timeout.get(), clock.elapsed().plus(GRACE)));
+		run(hasRun ? limit : Duration.ZERO, (pool) -> false);
 	}
 
 	private synchronized void run(Duration limit, Predicate<Pool> staysOpen) {
