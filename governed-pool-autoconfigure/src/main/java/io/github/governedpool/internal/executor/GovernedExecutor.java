@@ -217,7 +217,7 @@ public class GovernedExecutor extends ThreadPoolTaskExecutor {
 	@Override
 	public void setVirtualThreads(boolean wanted) {
 		virtual = wanted;
-		view.setThreadFactory(this);
+		view.setThreadFactory(wanted ? this : factory);
 	}
 
 	@Override
