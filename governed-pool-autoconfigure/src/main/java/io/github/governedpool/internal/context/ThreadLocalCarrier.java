@@ -64,9 +64,10 @@ public final class ThreadLocalCarrier extends Carrier {
 		List<Binding> bindings = null;
 		for (ThreadLocalSlot slot : locals.inheritable()) {
 			try {
-				Binding binding = (slot.get() instanceof InheritableThreadLocal<?> local
-						&& !OVERRIDES.get(local.getClass()).transmittable()) ? read.apply((ThreadLocal<Object>) local)
-								: null;
+				ThreadLocal<?> local = slot.get();
+				boolean carried = local instanceof InheritableThreadLocal
+						&& !OVERRIDES.get(local.getClass()).transmittable();
+				Binding binding = carried ? read.apply((ThreadLocal<Object>) local) : null;
 				if (binding != null) {
 					bindings = (bindings != null) ? bindings : new ArrayList<>();
 					bindings.add(binding);

@@ -119,7 +119,10 @@ final class JdkExecutorView extends ThreadPoolExecutor {
 		return pool.settings().coreSize();
 	}
 
-	/** Raises the maximum too if need be, so that a resize works in either order. */
+	/**
+	 * Raises the maximum too if need be, so that a resize works in either order. A
+	 * maximum that only stands for the core size also falls with it.
+	 */
 	@Override
 	public void setCorePoolSize(int size) {
 		pool.update((settings) -> {
