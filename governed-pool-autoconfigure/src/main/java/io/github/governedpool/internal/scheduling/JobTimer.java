@@ -179,9 +179,6 @@ final class JobTimer extends ScheduledThreadPoolExecutor {
 
 		private volatile JobsInPool.@Nullable Run latest;
 
-		/** The pool's future for that run, once it has been submitted. */
-		private volatile @Nullable CompletableFuture<Void> inPool;
-
 		HandOver(Object work, RunnableScheduledFuture<V> task) {
 			this.task = task;
 			this.decorated = (decorator != null) ? decorator.decorate(task) : task;
@@ -197,11 +194,10 @@ final class JobTimer extends ScheduledThreadPoolExecutor {
 			}
 			before.accept(this);
 			JobsInPool.Run run = jobs.add(kind, this);
-			inPool = null;
 			latest = run;
 			try {
 				CompletableFuture<Void> result = pool.submitCompletable(GovernedTask.of(kind, () -> runInPool(run)));
-				inPool = result;
+				run.inPool = result;
 				result.whenComplete((nothing, failure) -> passOverUnlessStarted(run));
 			}
 			catch (RejectedExecutionException ex) {
@@ -257,7 +253,7 @@ final class JobTimer extends ScheduledThreadPoolExecutor {
 			if (run == null || !jobs.decide(run, false)) {
 				return false;
 			}
-			Future<?> result = inPool;
+			Future<?> result = run.inPool;
 			if (result != null) {
 				result.cancel(false);
 			}

@@ -8,6 +8,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.Future;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.github.governedpool.PoolAlert;
@@ -16,6 +17,7 @@ import io.github.governedpool.internal.config.KindSettings;
 import io.github.governedpool.internal.config.Limits;
 import io.github.governedpool.internal.runtime.WorkSource;
 import io.github.governedpool.internal.text.Formats;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The runs that the pool has been given and has not finished, and what is wrong with
@@ -127,6 +129,9 @@ final class JobsInPool {
 
 	/** One run of one job. The monitor of its {@link JobsInPool} guards it. */
 	static final class Run {
+
+		/** The pool's future, once the run has been submitted. Needs no lock. */
+		volatile @Nullable Future<?> inPool;
 
 		private final String kind;
 
