@@ -130,9 +130,9 @@ public class GovernedPoolAutoConfiguration {
 
 	@Bean
 	@Lazy(false)
-	PoolLifecycle governedPoolLifecycle(ConfigurableApplicationContext context, PoolRegistry pools, Settings settings,
+	PoolLifecycle governedPoolLifecycle(ConfigurableApplicationContext context, PoolRegistry pools,
 			List<PoolLifecycle.Listener> listeners) {
-		return new PoolLifecycle(context, pools, settings::staysOpenAfterDrain, listeners);
+		return new PoolLifecycle(context, pools, listeners);
 	}
 
 }

@@ -20,6 +20,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 import org.springframework.beans.factory.support.DefaultListableBeanFactory;
+import org.springframework.boot.task.SimpleAsyncTaskExecutorCustomizer;
 import org.springframework.boot.task.ThreadPoolTaskExecutorCustomizer;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.scheduling.concurrent.ThreadPoolTaskExecutor;
@@ -68,6 +69,49 @@ class StandInDifferentialTests {
 					executor.setThreadFactory((work) -> new Thread(work, "mine"));
 					executor.setDaemon(true);
 				}));
+	}
+
+	@ParameterizedTest
+	@ValueSource(booleans = { true, false })
+	@EnabledForJreRange(min = JRE.JAVA_21)
+	void askingForVirtualThreadsOrNotDropsAnEarlierFactory(boolean virtual) {
+		Program program = (run) -> run.see(Apps.threadOf(run.any()).equals("mine"));
+		program.assertSameOnBoth(
+				(application) -> application.withBean(ThreadPoolTaskExecutorCustomizer.class, () -> (executor) -> {
+					executor.setThreadFactory((work) -> new Thread(work, "mine"));
+					executor.setVirtualThreads(virtual);
+					executor.setDaemon(true);
+				}));
+	}
+
+	@ParameterizedTest
+	@ValueSource(booleans = { true, false })
+	@EnabledForJreRange(min = JRE.JAVA_21)
+	void bootsExecutorForVirtualThreadsUsesAFactoryOnlyWithoutThem(boolean virtual) {
+		Program program = (run) -> run.see(Apps.threadOf(run.any()).equals("mine"));
+		program.assertSameOnBoth((application) -> application.withPropertyValues("spring.threads.virtual.enabled=true")
+			.withBean(SimpleAsyncTaskExecutorCustomizer.class, () -> (executor) -> {
+				executor.setThreadFactory((work) -> new Thread(work, "mine"));
+				if (!virtual) {
+					executor.setVirtualThreads(false);
+				}
+			}));
+	}
+
+	@Test
+	@EnabledForJreRange(min = JRE.JAVA_21)
+	void aCustomizerThatTurnsVirtualThreadsOffCanShapeThePlatformOnes() {
+		Program program = (run) -> run.see(
+				CompletableFuture
+					.supplyAsync(() -> Thread.currentThread().isDaemon() + " " + Thread.currentThread().getPriority(),
+							run.any())
+					.join());
+		program.assertSameOnBoth((application) -> application.withPropertyValues("spring.threads.virtual.enabled=true")
+			.withBean(SimpleAsyncTaskExecutorCustomizer.class, () -> (executor) -> {
+				executor.setVirtualThreads(false);
+				executor.setDaemon(true);
+				executor.setThreadPriority(3);
+			}));
 	}
 
 	@Test

@@ -103,7 +103,7 @@ final class Adopter {
 		}
 		else {
 			// The JDK's executor takes tasks until its own bean is destroyed.
-			shutdown.require(Duration.ZERO, true);
+			shutdown.takeLateTasksIf(true);
 		}
 		pool.setPrestartAllCoreThreads(jdk.getPoolSize() > 0);
 		if (jdk.getPoolSize() > 0 && jdk.getKeepAliveTime(TimeUnit.NANOSECONDS) > 0) {
@@ -149,12 +149,12 @@ final class Adopter {
 	private void copyWhatHasNoGetter(ThreadPoolTaskExecutor spring, GovernedExecutor pool, PoolShutdown shutdown) {
 		DirectFieldAccessor fields = new DirectFieldAccessor(spring);
 		pool.setTaskDecorator((TaskDecorator) fields.getPropertyValue("taskDecorator"));
-		boolean lateTasks = Stream.of("waitForTasksToCompleteOnShutdown", "acceptTasksAfterContextClose")
+		shutdown.takeLateTasksIf(Stream.of("waitForTasksToCompleteOnShutdown", "acceptTasksAfterContextClose")
 			.map(fields::getPropertyValue)
-			.anyMatch(Boolean.TRUE::equals);
+			.anyMatch(Boolean.TRUE::equals));
 		Duration wait = Duration.ofMillis((Long) requireNonNull(fields.getPropertyValue("awaitTerminationMillis")));
 		pool.codeSettings().setAwaitTermination(wait);
-		shutdown.require((settings.properties().shutdownTimeout() == null) ? wait : Duration.ZERO, lateTasks);
+		shutdown.requireWait(settings.unlessShutdownTimeoutIsSet(wait));
 	}
 
 }

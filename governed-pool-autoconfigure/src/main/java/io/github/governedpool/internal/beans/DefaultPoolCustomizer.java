@@ -1,6 +1,5 @@
 package io.github.governedpool.internal.beans;
 
-import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.ThreadFactory;
 import java.util.stream.Stream;
@@ -10,6 +9,7 @@ import io.github.governedpool.internal.config.SettingValues;
 import io.github.governedpool.internal.executor.CodeSettings;
 import io.github.governedpool.internal.executor.GovernedExecutor;
 import io.github.governedpool.internal.pool.Pool;
+import io.github.governedpool.internal.settings.DefaultPool;
 import io.github.governedpool.internal.settings.Settings;
 import org.jspecify.annotations.Nullable;
 
@@ -51,23 +51,14 @@ final class DefaultPoolCustomizer {
 					() -> beans.getBeanProvider(SimpleAsyncTaskExecutorCustomizer.class)
 						.orderedStream()
 						.forEach((customizer) -> customizer.customize(setters)));
-			setters.applyLimit();
+			setters.finish();
 		}
 		else {
 			ownBuilder(ThreadPoolTaskExecutorBuilder.class).ifPresentOrElse(this::applyBuilder,
 					() -> beans.getBeanProvider(ThreadPoolTaskExecutorCustomizer.class)
 						.orderedStream()
 						.forEach((customizer) -> customizer.customize(executor)));
-			CodeSettings code = executor.codeSettings();
-			PoolSettings.Builder implied = settings.defaultPool()
-				.afterCode(pool.settings(), code.queueBounded(), code.maximumGiven(), code.policyGiven());
-			// An update plans the pool's reserves anew, which is slow the first time.
-			if (!SettingValues.of(implied.build()).equals(SettingValues.of(pool.settings()))) {
-				pool.update((current) -> implied);
-			}
-			if (settings.defaultPool().staysAtCoreSize(code.queueBounded(), code.maximumGiven())) {
-				code.letMaximumFollowCore();
-			}
+			applyWhatCodeImplies(executor.codeSettings());
 		}
 		applyTheRest(executor.codeSettings());
 	}
@@ -91,15 +82,28 @@ final class DefaultPoolCustomizer {
 		pool.update((current) -> settings.defaultPool().withOwnSettings(current.build()));
 	}
 
+	private void applyWhatCodeImplies(CodeSettings code) {
+		DefaultPool defaults = settings.defaultPool();
+		PoolSettings.Builder implied = code.queueBounded()
+				? defaults.withBoundedQueue(pool.settings(), code.maximumGiven(), code.policyGiven())
+				: pool.settings().toBuilder();
+		if (!code.queueBounded() && !code.maximumGiven() && defaults.staysAtCoreSize()) {
+			implied.maxSize(Math.max(1, pool.settings().coreSize()));
+			code.letMaximumFollowCore();
+		}
+		// An update plans the pool's reserves anew, which is slow the first time.
+		if (!SettingValues.of(implied.build()).equals(SettingValues.of(pool.settings()))) {
+			pool.update((current) -> implied);
+		}
+	}
+
 	private void applyTheRest(CodeSettings code) {
 		if (code.decorator() != null
 				&& beans.getBeanProvider(TaskDecorator.class).stream().anyMatch((bean) -> bean == code.decorator())) {
 			// Every pool has those already.
 			executor.setTaskDecorator(null);
 		}
-		pool.shutdown()
-			.require((settings.properties().shutdownTimeout() == null) ? code.awaitTermination() : Duration.ZERO,
-					code.takesLateTasks());
+		pool.shutdown().requireWait(settings.unlessShutdownTimeoutIsSet(code.awaitTermination()));
 	}
 
 	/**
@@ -112,7 +116,15 @@ final class DefaultPoolCustomizer {
 
 		private boolean rejects = settings.defaultPool().bootRejectsAtItsLimit();
 
-		void applyLimit() {
+		private boolean virtual = true;
+
+		private @Nullable ThreadFactory factory;
+
+		/** Passes on what depends on several setters. */
+		void finish() {
+			if (!virtual) {
+				executor.setThreadFactory(factory);
+			}
 			if (limitGiven || rejects != settings.defaultPool().bootRejectsAtItsLimit()) {
 				int limit = limitGiven ? getConcurrencyLimit() : settings.defaultPool().bootConcurrencyLimit();
 				pool.update((current) -> settings.defaultPool().withConcurrencyLimit(current.build(), limit, rejects));
@@ -142,7 +154,7 @@ final class DefaultPoolCustomizer {
 
 		@Override
 		public void setThreadFactory(@Nullable ThreadFactory factory) {
-			executor.setThreadFactory(factory);
+			this.factory = factory;
 		}
 
 		@Override
@@ -157,6 +169,7 @@ final class DefaultPoolCustomizer {
 
 		@Override
 		public void setVirtualThreads(boolean virtual) {
+			this.virtual = virtual;
 			executor.setVirtualThreads(virtual);
 		}
 

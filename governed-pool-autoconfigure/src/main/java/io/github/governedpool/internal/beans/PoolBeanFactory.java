@@ -3,6 +3,7 @@ package io.github.governedpool.internal.beans;
 import io.github.governedpool.Bulkhead;
 import io.github.governedpool.internal.config.PoolSettings;
 import io.github.governedpool.internal.executor.GovernedExecutor;
+import io.github.governedpool.internal.pool.Pool;
 import io.github.governedpool.internal.runtime.PoolRegistry;
 import io.github.governedpool.internal.settings.Settings;
 
@@ -27,6 +28,7 @@ public final class PoolBeanFactory implements SmartInitializingSingleton {
 		this.registry = registry;
 		this.settings = settings;
 		this.beans = beans;
+		defaultPool().shutdown().takeLateTasksIf(settings.defaultPool().takesLateTasks());
 	}
 
 	public GovernedExecutor poolExecutor(String pool) {
@@ -39,9 +41,13 @@ public final class PoolBeanFactory implements SmartInitializingSingleton {
 	public GovernedExecutor applicationTaskExecutor(String pool) {
 		GovernedExecutor executor = poolExecutor(pool);
 		executor.tolerateUnsupportedSetters(true);
-		new DefaultPoolCustomizer(beans, settings, registry.findPool(pool).orElseThrow(), executor).customize();
+		new DefaultPoolCustomizer(beans, settings, defaultPool(), executor).customize();
 		executor.tolerateUnsupportedSetters(!started);
 		return executor;
+	}
+
+	private Pool defaultPool() {
+		return registry.findPool(PoolSettings.DEFAULT).orElseThrow();
 	}
 
 	public Bulkhead bulkhead(String name) {

@@ -18,8 +18,6 @@ public final class CodeSettings {
 
 	volatile boolean policyGiven;
 
-	volatile boolean takesLateTasks;
-
 	volatile Duration awaitTermination = Duration.ZERO;
 
 	volatile @Nullable TaskDecorator decorator;
@@ -46,11 +44,6 @@ public final class CodeSettings {
 
 	public boolean policyGiven() {
 		return policyGiven;
-	}
-
-	/** Whether it should take tasks while beans are being destroyed. */
-	public boolean takesLateTasks() {
-		return takesLateTasks;
 	}
 
 	public Duration awaitTermination() {

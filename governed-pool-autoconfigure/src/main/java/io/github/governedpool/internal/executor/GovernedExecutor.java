@@ -47,7 +47,7 @@ public class GovernedExecutor extends ThreadPoolTaskExecutor {
 
 	private final transient CodeSettings code = new CodeSettings();
 
-	/** As in Spring, a factory of the application's outranks the other thread setters. */
+	/** As in Spring, the application's outranks each setter but for virtual threads. */
 	private transient volatile ThreadFactory factory = this;
 
 	private volatile boolean tolerant;
@@ -217,7 +217,7 @@ public class GovernedExecutor extends ThreadPoolTaskExecutor {
 	@Override
 	public void setVirtualThreads(boolean wanted) {
 		virtual = wanted;
-		view.setThreadFactory(wanted ? this : factory);
+		setThreadFactory(null);
 	}
 
 	@Override
@@ -264,17 +264,13 @@ public class GovernedExecutor extends ThreadPoolTaskExecutor {
 	@Override
 	public void setWaitForTasksToCompleteOnShutdown(boolean wait) {
 		refuseUnless(wait || tolerant, "setWaitForTasksToCompleteOnShutdown(false)");
-		if (wait) {
-			code.takesLateTasks = true;
-		}
+		pool.shutdown().takeLateTasksIf(wait);
 	}
 
 	@Override
 	public void setAcceptTasksAfterContextClose(boolean accept) {
 		refuseUnless(accept || tolerant, "setAcceptTasksAfterContextClose(false)");
-		if (accept) {
-			code.takesLateTasks = true;
-		}
+		pool.shutdown().takeLateTasksIf(accept);
 	}
 
 	@Override

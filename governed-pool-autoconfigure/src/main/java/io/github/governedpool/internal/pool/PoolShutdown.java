@@ -40,18 +40,20 @@ public final class PoolShutdown {
 		this.pool = pool;
 	}
 
-	/**
-	 * Notes what the application's code has asked of this pool's shutdown.
-	 * @param wait the least time that its tasks get
-	 * @param lateTasks whether it stays open while beans are being destroyed
-	 */
-	public void require(Duration wait, boolean lateTasks) {
+	/** Sets the least time that its tasks get. */
+	public void requireWait(Duration wait) {
 		requiredWait = wait;
-		takesLateTasks = lateTasks;
 	}
 
 	public Duration requiredWait() {
 		return requiredWait;
+	}
+
+	/** Has it stay open while beans are being destroyed. Nothing takes that back. */
+	public void takeLateTasksIf(boolean asked) {
+		if (asked) {
+			takesLateTasks = true;
+		}
 	}
 
 	public boolean takesLateTasks() {

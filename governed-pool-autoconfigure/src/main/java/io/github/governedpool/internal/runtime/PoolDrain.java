@@ -76,12 +76,11 @@ public final class PoolDrain {
 	}
 
 	/**
-	 * Blocks for at most the timeout and one more second.
-	 * @param staysOpen names the pools that, if they drain in time, are left to a later
-	 * call
+	 * Blocks for at most the timeout and one more second. A pool that takes late tasks,
+	 * and drains in time, is left to {@link #finish}.
 	 */
-	public void run(Predicate<String> staysOpen) {
-		run(timeout.get(), (pool) -> staysOpen.test(pool.name()) || pool.shutdown().takesLateTasks());
+	public void run() {
+		run(timeout.get(), (pool) -> pool.shutdown().takesLateTasks());
 	}
 
 	/**

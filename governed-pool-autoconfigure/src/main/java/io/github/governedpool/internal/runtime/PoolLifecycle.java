@@ -1,7 +1,6 @@
 package io.github.governedpool.internal.runtime;
 
 import java.util.List;
-import java.util.function.Predicate;
 
 import io.github.governedpool.internal.executor.GovernedExecutor;
 import org.slf4j.Logger;
@@ -39,21 +38,13 @@ public final class PoolLifecycle implements SmartLifecycle, SmartInitializingSin
 
 	private final PoolRegistry registry;
 
-	private final Predicate<String> staysOpen;
-
 	private final List<Listener> listeners;
 
 	private String beanName = "";
 
-	/**
-	 * Makes the lifecycle.
-	 * @param staysOpen names the pools that still take tasks while beans are destroyed
-	 */
-	public PoolLifecycle(ConfigurableApplicationContext context, PoolRegistry registry, Predicate<String> staysOpen,
-			List<Listener> listeners) {
+	public PoolLifecycle(ConfigurableApplicationContext context, PoolRegistry registry, List<Listener> listeners) {
 		this.context = context;
 		this.registry = registry;
-		this.staysOpen = staysOpen;
 		this.listeners = listeners;
 	}
 
@@ -114,7 +105,7 @@ public final class PoolLifecycle implements SmartLifecycle, SmartInitializingSin
 	}
 
 	private void drain() {
-		registry.drain().run(staysOpen);
+		registry.drain().run();
 		listeners.forEach(Listener::drained);
 	}
 

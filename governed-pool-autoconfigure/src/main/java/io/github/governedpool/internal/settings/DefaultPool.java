@@ -163,27 +163,21 @@ public final class DefaultPool {
 		return new Layer(defaults.prefix(), values);
 	}
 
-	/**
-	 * Returns the pool with what is implied by the setters that code has called on it.
-	 */
-	public PoolSettings.Builder afterCode(PoolSettings pool, boolean queueBounded, boolean maximumGiven,
-			boolean policyGiven) {
+	/** Returns the pool with what is implied when code has bounded its queue. */
+	public PoolSettings.Builder withBoundedQueue(PoolSettings pool, boolean maximumGiven, boolean policyGiven) {
 		PoolSettings.Builder changed = pool.toBuilder();
-		if (queueBounded && !policyGiven && !isGiven("rejection")) {
+		if (!policyGiven && !isGiven("rejection")) {
 			changed.rejection(Policy.ABORT);
 		}
-		if (staysAtCoreSize(queueBounded, maximumGiven)) {
-			changed.maxSize(Math.max(1, pool.coreSize()));
-		}
-		else if (queueBounded && !maximumGiven && !isGiven("max-size")) {
+		if (!maximumGiven && !isGiven("max-size")) {
 			noMaximum(Math.max(MANY_THREADS, pool.maxSize())).forEach(changed::set);
 		}
 		return changed;
 	}
 
 	/** With no bound on its queue, Boot's executor never grows past its core size. */
-	public boolean staysAtCoreSize(boolean queueBounded, boolean maximumGiven) {
-		return !queueBounded && bootsQueue().isEmpty() && !maximumGiven && !isGiven("max-size");
+	public boolean staysAtCoreSize() {
+		return !isGiven("max-size") && bootsQueue().isEmpty();
 	}
 
 	/** A negative capacity means no queue, as zero does. */
@@ -217,7 +211,7 @@ public final class DefaultPool {
 	}
 
 	/** Whether Boot's executor would take tasks while beans are being destroyed. */
-	boolean takesLateTasks() {
+	public boolean takesLateTasks() {
 		return isBootVirtual() || isOn("shutdown.await-termination")
 				|| isOn("pool.shutdown.accept-tasks-after-context-close");
 	}

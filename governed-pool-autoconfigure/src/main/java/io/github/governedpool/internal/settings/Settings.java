@@ -207,12 +207,9 @@ public final class Settings {
 		return shutdownTimeout;
 	}
 
-	/**
-	 * Whether a pool must still take tasks while beans are being destroyed, because
-	 * Boot's executor was told to.
-	 */
-	public boolean staysOpenAfterDrain(String pool) {
-		return defaultPool.takesLateTasks() && isDefault(pool);
+	/** Returns a wait that code has asked for, or zero if the setting overrules it. */
+	public Duration unlessShutdownTimeoutIsSet(Duration wait) {
+		return (properties.shutdownTimeout() == null) ? wait : Duration.ZERO;
 	}
 
 	public GovernedProperties properties() {

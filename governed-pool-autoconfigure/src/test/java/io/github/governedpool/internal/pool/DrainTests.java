@@ -96,7 +96,7 @@ class DrainTests {
 	}
 
 	private void drain(Duration timeout, GovernedExecutor... executors) {
-		new PoolDrain(Stream.of(executors).map(pools::of).toList(), timeout).run((name) -> false);
+		new PoolDrain(Stream.of(executors).map(pools::of).toList(), timeout).run();
 	}
 
 }
