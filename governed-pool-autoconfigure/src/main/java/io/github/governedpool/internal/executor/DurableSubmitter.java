@@ -44,7 +44,7 @@ public final class DurableSubmitter {
 
 	/** Returns how many stored tasks the pool can take without crowding out others. */
 	public int spareRoom(String kind) {
-		return pool.room(pool.kinds().named(kind), SPARE_QUEUE);
+		return pool.room(pool.kinds().named(kind), TaskOptions.NONE, SPARE_QUEUE);
 	}
 
 	/** Whether the pool takes only probes of a kind, as {@link #spareRoom} allows. */

@@ -9,6 +9,8 @@ import java.util.concurrent.RejectedExecutionHandler;
 import java.util.concurrent.ThreadPoolExecutor;
 
 import com.google.common.util.concurrent.Futures;
+import io.github.governedpool.GovernedTask;
+import io.github.governedpool.internal.kind.TaskInspector;
 import io.github.governedpool.internal.pool.Task;
 import org.jspecify.annotations.Nullable;
 
@@ -46,15 +48,29 @@ final class JdkRejectionHandler {
 	}
 
 	void handle(Task task) {
+		if (queue.failsAnOffer(task)) {
+			return;
+		}
 		Runnable work = (task.completion() instanceof FutureCompletion<?> own) ? handOver(own, task.work())
 				: (Runnable) task.work();
 		Runnable decorated = submitter.decorate(work);
 		try {
-			queue.whileHandling(decorated, work, () -> handler.rejectedExecution(decorated, executor));
+			queue.whileHandling(new QueueView.Rejected(decorated, withOptionsOf(task, work), task.kindName()),
+					() -> handler.rejectedExecution(decorated, executor));
 		}
 		catch (RejectedExecutionException ex) {
 			throw (ex instanceof TaskRejectedException) ? ex : new TaskRejectedException(executor, work, ex);
 		}
+	}
+
+	/** A future's task hides the key and the priority of the work inside it. */
+	private static Runnable withOptionsOf(Task task, Runnable work) {
+		GovernedTask.Parts<?> parts = (work != task.work()) ? TaskInspector.inspect(task.work()).governed() : null;
+		if (parts == null) {
+			return work;
+		}
+		GovernedTask.OfRunnable ranked = GovernedTask.of(task.kindName(), work).priority(parts.priority());
+		return (parts.key() != null) ? ranked.orderedBy(parts.key()) : ranked;
 	}
 
 	/**

@@ -5,7 +5,6 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.Callable;
 import java.util.concurrent.FutureTask;
@@ -37,29 +36,38 @@ final class QueueView extends AbstractQueue<Runnable> implements BlockingQueue<R
 
 	private final TaskSubmitter submitter;
 
-	/**
-	 * The task that this thread's rejection handler has, as it was given and as it was
-	 * submitted.
-	 */
+	/** The task that this thread's rejection handler has. */
 	@SuppressWarnings("ThreadLocalUsage")
-	private final ThreadLocal<Map.Entry<Runnable, Runnable>> rejected = new ThreadLocal<>();
+	private final ThreadLocal<@Nullable Rejected> rejected = new ThreadLocal<>();
 
 	QueueView(TaskSubmitter submitter) {
 		this.submitter = submitter;
 		this.pool = submitter.pool();
 	}
 
-	/**
-	 * Runs a rejection handler, so that a task which it puts back is not decorated twice.
-	 */
-	void whileHandling(Runnable decorated, Runnable work, Runnable handler) {
-		rejected.set(Map.entry(decorated, work));
+	/** Runs a rejection handler, so that a task which it puts back is as it was. */
+	void whileHandling(Rejected task, Runnable handler) {
+		Rejected outer = rejected.get();
+		rejected.set(task);
 		try {
 			handler.run();
 		}
 		finally {
-			rejected.remove();
+			rejected.set(outer);
 		}
+	}
+
+	/**
+	 * Told of a rejection. Returns true if it answers a handler's own offer, which then
+	 * fails. Calling the handler again could go on without end.
+	 */
+	boolean failsAnOffer(Task task) {
+		Rejected handled = rejected.get();
+		if (handled == null || !handled.offering || handled.work != task.work()) {
+			return false;
+		}
+		handled.offering = false;
+		return true;
 	}
 
 	/** Returns what stands for a task in the queue. */
@@ -168,16 +176,22 @@ final class QueueView extends AbstractQueue<Runnable> implements BlockingQueue<R
 
 	@Override
 	public boolean offer(Runnable given) {
-		Map.Entry<Runnable, Runnable> handled = rejected.get();
-		Runnable task = (handled != null && handled.getKey() == given) ? handled.getValue() : given;
 		if (pool.shutdown().hasBegun()) {
 			throw new TaskRejectedException("Pool '" + pool.name() + "' has shut down");
 		}
-		boolean hasRoom = submitter.hasRoomFor(task);
-		if (hasRoom) {
-			submitter.execute(task, null);
+		Rejected handled = rejected.get();
+		Rejected task = (handled != null && handled.given == given) ? handled : new Rejected(given, given, null);
+		if (!submitter.hasRoomFor(task.work, task.kind)) {
+			return false;
 		}
-		return hasRoom;
+		task.offering = true;
+		try {
+			submitter.execute(task.work, task.kind);
+			return task.offering;
+		}
+		finally {
+			task.offering = false;
+		}
 	}
 
 	@Override
@@ -210,6 +224,28 @@ final class QueueView extends AbstractQueue<Runnable> implements BlockingQueue<R
 			result = attempt.get();
 		}
 		return result;
+	}
+
+	/** A task in a handler's hands. Only that handler's thread uses it. */
+	static final class Rejected {
+
+		/** What the handler was given, which is decorated. */
+		private final Runnable given;
+
+		/** What to submit in its place. */
+		private final Runnable work;
+
+		private final @Nullable String kind;
+
+		/** Whether it is being submitted, and has not been rejected again. */
+		private boolean offering;
+
+		Rejected(Runnable given, Runnable work, @Nullable String kind) {
+			this.given = given;
+			this.work = work;
+			this.kind = kind;
+		}
+
 	}
 
 }

@@ -140,18 +140,20 @@ public final class TaskSubmitter {
 	}
 
 	private Task newTask(Object work, Kind kind, GovernedTask.@Nullable Parts<?> governed, Completion completion) {
-		return new Task(work, kind, (governed != null) ? TaskOptions.of(governed) : TaskOptions.NONE,
-				services.propagation().get().capture(), completion);
+		return new Task(work, kind, TaskOptions.of(governed), services.propagation().get().capture(), completion);
 	}
 
 	/**
 	 * As with Spring's executor, decorators are given the task itself, since they may
 	 * look at its type. A lambda has no type to look at, so they get a stand-in, whose
-	 * failure is counted even if they catch it.
+	 * failure is counted even if they catch it. So does a task with a fallback, which the
+	 * stand-in may run instead.
 	 */
 	private void send(Task task, Runnable work) {
 		if (hasDecorators()) {
-			if (KindNames.isLambda(work.getClass()) && work.getClass().getInterfaces()[0] == Runnable.class) {
+			boolean isLambda = KindNames.isLambda(work.getClass())
+					&& work.getClass().getInterfaces()[0] == Runnable.class;
+			if (isLambda || (work instanceof GovernedTask<?, ?> named && named.parts().fallback() != null)) {
 				task.decorateCall(decorate(rethrowing(task)));
 			}
 			else {
@@ -193,9 +195,10 @@ public final class TaskSubmitter {
 	}
 
 	/** A replayable call that finds no room waits in the store. */
-	boolean hasRoomFor(Runnable work) {
+	boolean hasRoomFor(Runnable work, @Nullable String givenKind) {
 		TaskInspector contents = TaskInspector.inspect(work);
-		return contents.code() instanceof ReplayableTask.Call || pool.room(kinds.of(work, contents, null), 1) > 0;
+		return contents.code() instanceof ReplayableTask.Call
+				|| pool.room(kinds.of(work, contents, givenKind), TaskOptions.of(contents.governed()), 1) > 0;
 	}
 
 	private boolean hasDecorators() {

@@ -8,6 +8,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Condition;
+import java.util.stream.Stream;
 
 import io.github.governedpool.RejectionReason;
 import io.github.governedpool.internal.config.PoolSettings;
@@ -100,7 +101,7 @@ final class Admission {
 	 */
 	boolean rejectIfFull(Task task) {
 		Kind kind = task.kind.current();
-		boolean hasRoom = room(kind, 1) > 0;
+		boolean hasRoom = room(kind, TaskOptions.NONE, 1) > 0;
 		RejectionReason reason = whyClosedTo(kind);
 		if (hasRoom && reason == null) {
 			return false;
@@ -114,8 +115,8 @@ final class Admission {
 	 * Returns how many more tasks of a kind fit, if they may fill this part of the queue.
 	 * For a kind that is cut off, that is one when a probe is due, and otherwise none.
 	 */
-	int room(Kind kind, double ofQueue) {
-		int room = dispatcher.room(kind, (int) (dispatcher.settings().queueCapacity() * ofQueue));
+	int room(Kind kind, TaskOptions options, double ofQueue) {
+		int room = dispatcher.room(kind, options, (int) (dispatcher.settings().queueCapacity() * ofQueue));
 		if (kind.load.isCutOff()) {
 			return (dispatcher.refuses(kind) || waiting(kind) > 0) ? 0 : 1;
 		}
@@ -185,7 +186,7 @@ final class Admission {
 			admitted = false;
 			for (Waiter first : lines.values()
 				.stream()
-				.map(Deque::getFirst)
+				.flatMap(Admission::candidates)
 				.sorted((one, other) -> Long.signum(one.task.since - other.task.since))
 				.toList()) {
 				dispatcher.dispatch();
@@ -200,6 +201,12 @@ final class Admission {
 				}
 			}
 		}
+	}
+
+	/** The first in line, and if its key is taken, the first whose key is free. */
+	private static Stream<Waiter> candidates(Deque<Waiter> line) {
+		Stream<Waiter> free = line.stream().filter((waiter) -> OrderingKeys.isFree(waiter.task)).limit(1);
+		return OrderingKeys.isFree(line.getFirst().task) ? free : Stream.concat(Stream.of(line.getFirst()), free);
 	}
 
 	private void wake(Waiter admitted) {

@@ -329,9 +329,9 @@ final class Dispatcher {
 	/**
 	 * Returns how many more tasks of a kind fit, if this much of the queue may be filled.
 	 */
-	int room(Kind kind, int queueLimit) {
+	int room(Kind kind, TaskOptions options, int queueLimit) {
 		register(kind);
-		int freeSlots = limiter.mayAcquire(kind.load)
+		int freeSlots = (limiter.mayAcquire(kind.load) && !keys.isTaken(options))
 				? Math.min(settings.maxSize() - slots(), kind.load.limits().maxConcurrency() - kind.ledger.running())
 				: 0;
 		return freeSlots + Math.min(queueLimit - queued(), limiter.queueRoom(kind.load));

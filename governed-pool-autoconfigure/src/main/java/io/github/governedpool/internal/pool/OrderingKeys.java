@@ -11,8 +11,8 @@ import static java.util.Objects.requireNonNull;
 
 /**
  * The ordering keys of a pool's tasks, each with its line of tasks. A key's
- * {@code equals} is the user's code, so it is called only in {@link #join}, before
- * anything has changed, and on the submitter's thread unless it cannot throw.
+ * {@code equals} is the user's code, so it is called only for a new task, before anything
+ * has changed, and on the submitter's thread unless it cannot throw.
  */
 final class OrderingKeys {
 
@@ -32,6 +32,13 @@ final class OrderingKeys {
 		}
 		line.members++;
 		key.line = line;
+	}
+
+	/** Whether a task that has yet to join would find its key held. */
+	boolean isTaken(TaskOptions options) {
+		TaskOptions.Key key = options.key();
+		Line line = (key != null) ? find(key, linesByHash.getOrDefault(key.hash, List.of())) : null;
+		return line != null && line.holder != null;
 	}
 
 	private static @Nullable Line find(TaskOptions.Key key, List<Line> candidates) {

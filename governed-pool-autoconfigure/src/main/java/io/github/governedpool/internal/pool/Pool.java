@@ -167,10 +167,10 @@ public final class Pool {
 	/**
 	 * Returns how many more tasks of a kind fit, if they may fill this part of the queue.
 	 */
-	public int room(Kind kind, double ofQueue) {
+	public int room(Kind kind, TaskOptions options, double ofQueue) {
 		state.acquire();
 		try {
-			return state.admission.room(kind.current(), ofQueue);
+			return state.admission.room(kind.current(), options, ofQueue);
 		}
 		finally {
 			state.lock.unlock();

@@ -29,11 +29,11 @@ public record TaskOptions(int priority, @Nullable Key key, @Nullable Object fall
 		return key != null;
 	}
 
-	public static TaskOptions of(GovernedTask.Parts<?> parts) {
-		Object key = parts.key();
-		if (key == null && parts.priority() == 0 && parts.fallback() == null) {
+	public static TaskOptions of(GovernedTask.@Nullable Parts<?> parts) {
+		if (parts == null || (parts.key() == null && parts.priority() == 0 && parts.fallback() == null)) {
 			return NONE;
 		}
+		Object key = parts.key();
 		return new TaskOptions(parts.priority(), (key != null) ? new Key(key) : null, parts.fallback());
 	}
 

@@ -138,7 +138,7 @@ class CutOffTests {
 	}
 
 	private int room(GovernedExecutor pool) {
-		return pools.of(pool).room(pools.of(pool).kinds().named("send"), 1);
+		return pools.of(pool).room(pools.of(pool).kinds().named("send"), TaskOptions.NONE, 1);
 	}
 
 	private void submitDurable(GovernedExecutor pool, Runnable body, AtomicInteger returned) {

@@ -1,10 +1,13 @@
 package io.github.governedpool.internal.pool;
 
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 
 import com.google.common.util.concurrent.Uninterruptibles;
+import io.github.governedpool.Gate;
 import io.github.governedpool.GovernedTask;
 import io.github.governedpool.TaskCounts;
 import io.github.governedpool.internal.config.PoolSettings;
@@ -55,6 +58,24 @@ class OrderingKeyTests {
 		pools.gate.open();
 		Uninterruptibles.awaitUninterruptibly(done);
 		assertThat(next).hasValue(tasks);
+	}
+
+	@Test
+	void aWaitingSubmitterWhoseKeyIsFreeTakesAThreadBeforeOneWhoseKeyIsNot() {
+		GovernedExecutor pool = pools.create(2, 2, 1,
+				(settings) -> settings.rejection(PoolSettings.Policy.WAIT).rejectionWait(Duration.ofMinutes(5)));
+		Gate other = new Gate();
+		pool.execute(GovernedTask.of("k", pools.gate).orderedBy("a"));
+		pool.execute(GovernedTask.of("k", other).orderedBy("b"));
+		pool.execute(keyed("a"));
+		CompletableFuture<?> blocked = pools.submitAndWait(() -> pool.submitCompletable(keyed("a")));
+		CompletableFuture<?> free = pools.submitAndWait(() -> pool.submitCompletable(keyed("c")).join());
+
+		other.open();
+		assertThat(free).succeedsWithin(Duration.ofSeconds(30));
+		assertThat(blocked).isNotDone();
+		pools.gate.open();
+		blocked.join();
 	}
 
 	private static Runnable keyed(Object key) {
