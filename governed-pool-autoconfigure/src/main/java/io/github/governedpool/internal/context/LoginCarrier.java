@@ -1,5 +1,8 @@
 package io.github.governedpool.internal.context;
 
+import java.lang.reflect.Field;
+import java.lang.reflect.Modifier;
+import java.util.Optional;
 import java.util.function.Supplier;
 
 import org.jspecify.annotations.Nullable;
@@ -7,8 +10,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.security.core.Authentication;
 import org.springframework.security.core.context.SecurityContext;
 import org.springframework.security.core.context.SecurityContextHolderStrategy;
-
-import static java.util.Objects.requireNonNull;
+import org.springframework.util.ReflectionUtils;
 
 /**
  * Carries Spring Security's {@link Authentication}. Each task gets a
@@ -16,6 +18,17 @@ import static java.util.Objects.requireNonNull;
  * place.
  */
 public final class LoginCarrier extends Carrier {
+
+	/** Where a strategy keeps its contexts, if new threads inherit them. */
+	private static final ClassValue<Optional<ThreadLocal<?>>> INHERITED = new ClassValue<>() {
+		@Override
+		protected Optional<ThreadLocal<?>> computeValue(Class<?> strategy) {
+			Field field = ReflectionUtils.findField(strategy, "contextHolder");
+			return (field != null && Modifier.isStatic(field.getModifiers()) && field.trySetAccessible()
+					&& ReflectionUtils.getField(field, null) instanceof InheritableThreadLocal<?> local)
+							? Optional.of(local) : Optional.empty();
+		}
+	};
 
 	private final Supplier<SecurityContextHolderStrategy> holder;
 
@@ -26,15 +39,20 @@ public final class LoginCarrier extends Carrier {
 
 	@Override
 	public @Nullable Object capture() {
-		return holder.get().getContext().getAuthentication();
+		SecurityContext context = contextIn(holder.get());
+		return (context != null) ? context.getAuthentication() : null;
 	}
 
 	@Override
-	public Object enter(@Nullable Object value) {
+	public @Nullable Object enter(@Nullable Object value) {
 		SecurityContextHolderStrategy strategy = holder.get();
 		// Not the deferred form: Spring wraps that each time it is put back, so a chain
 		// would grow by a link a task.
-		SecurityContext previous = strategy.getContext();
+		SecurityContext previous = contextIn(strategy);
+		if (value == null && INHERITED.get(strategy.getClass()).isPresent()) {
+			strategy.clearContext();
+			return previous;
+		}
 		SecurityContext own = strategy.createEmptyContext();
 		own.setAuthentication((Authentication) value);
 		strategy.setContext(own);
@@ -43,7 +61,21 @@ public final class LoginCarrier extends Carrier {
 
 	@Override
 	public void exit(@Nullable Object value, @Nullable Object undo) {
-		holder.get().setContext((SecurityContext) requireNonNull(undo));
+		if (undo != null) {
+			holder.get().setContext((SecurityContext) undo);
+		}
+		else {
+			holder.get().clearContext();
+		}
+	}
+
+	/**
+	 * Asking a strategy gives the thread an empty context. That must not be one that new
+	 * threads inherit, since they would all share it, and any login put into it.
+	 */
+	private static @Nullable SecurityContext contextIn(SecurityContextHolderStrategy strategy) {
+		ThreadLocal<?> inherited = INHERITED.get(strategy.getClass()).orElse(null);
+		return (inherited != null && inherited.get() == null) ? null : strategy.getContext();
 	}
 
 }

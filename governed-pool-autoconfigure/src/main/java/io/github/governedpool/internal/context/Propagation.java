@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
@@ -11,6 +12,7 @@ import io.micrometer.context.ContextRegistry;
 import io.micrometer.context.ThreadLocalAccessor;
 import org.jspecify.annotations.Nullable;
 
+import org.springframework.context.i18n.LocaleContextThreadLocalAccessor;
 import org.springframework.core.task.TaskDecorator;
 
 /**
@@ -21,10 +23,11 @@ import org.springframework.core.task.TaskDecorator;
 public final class Propagation {
 
 	/**
-	 * The key of Spring Security's own accessor, which shares the submitter's mutable
-	 * context with the task.
+	 * The keys of Spring's own accessors for the login and the locale, which share with
+	 * the task an object that its submitter may change. A carrier copies each instead.
 	 */
-	private static final String SHARED_LOGIN = "org.springframework.security.core.context.SecurityContext";
+	private static final Set<String> SHARING = Set.of("org.springframework.security.core.context.SecurityContext",
+			LocaleContextThreadLocalAccessor.KEY);
 
 	private final List<ThreadLocalAccessor<?>> registered;
 
@@ -36,6 +39,9 @@ public final class Propagation {
 
 	private final Carrier mdc = MdcCarrier.create();
 
+	/** Empty if there is no tracer. */
+	private final List<Carrier> afterTracing;
+
 	private final TaskContext loginOnly;
 
 	private volatile Plan plan;
@@ -46,6 +52,8 @@ public final class Propagation {
 		this.beans = List.copyOf(beans);
 		this.carriers = List.copyOf(carriers);
 		this.decorators = List.copyOf(decorators);
+		this.afterTracing = carriers.stream().anyMatch(SpanCarrier.class::isInstance)
+				? List.of(new OverwrittenMdcCarrier(mdc)) : List.of();
 		this.loginOnly = new TaskContext(carriers.stream().filter(LoginCarrier.class::isInstance).toList());
 		this.plan = plan();
 	}
@@ -97,6 +105,7 @@ public final class Propagation {
 		values.put(mdc, mdcEntries);
 		accessors().forEach((accessor) -> values.put(new AccessorCarrier(accessor), ofAccessor.apply(accessor)));
 		carriers.forEach((carrier) -> values.put(carrier, ofCarrier.apply(carrier)));
+		afterTracing.forEach((carrier) -> values.put(carrier, mdcEntries));
 		return new TaskContext(List.copyOf(values.keySet())).with(new ArrayList<>(values.values()));
 	}
 
@@ -129,10 +138,11 @@ public final class Propagation {
 		List<ThreadLocalAccessor<?>> seen = List.copyOf(registered);
 		Map<Object, ThreadLocalAccessor<?>> accessors = new LinkedHashMap<>();
 		Stream.concat(seen.stream(), beans.stream()).forEach((accessor) -> accessors.put(accessor.key(), accessor));
-		accessors.remove(SHARED_LOGIN);
+		accessors.keySet().removeAll(SHARING);
 		List<Carrier> all = new ArrayList<>(List.of(mdc));
 		accessors.values().forEach((accessor) -> all.add(new AccessorCarrier(accessor)));
 		all.addAll(carriers);
+		all.addAll(afterTracing);
 		return new Plan(seen, List.copyOf(accessors.values()), new TaskContext(all));
 	}
 
