@@ -147,8 +147,8 @@ final class PoolState {
 				(kind) -> !this.settings.kind(kind).equals(KindSettings.NONE));
 		this.runner = new TaskRunner(settings.name(), services);
 		this.pacer = new Pacer(lock, pollingSleep, this::advance, inbox::hasTasks);
-		this.workers = new WorkerSet(() -> new Worker(requireNonNullElse(givenThreads, threads),
-				(worker) -> workerLoop.accept(this, worker)), lock, pacer, this::queueHasRoom, this::advance);
+		this.workers = new WorkerSet((worker) -> worker.start(requireNonNullElse(givenThreads, threads),
+				() -> workerLoop.accept(this, worker)), lock, pacer, this::queueHasRoom, this::advance);
 		this.dispatcher = new Dispatcher(settings, workers);
 		this.admission = new Admission(lock, dispatcher, rejections);
 		reviewKinds();

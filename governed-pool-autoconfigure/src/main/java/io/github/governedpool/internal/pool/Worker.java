@@ -4,12 +4,13 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.locks.LockSupport;
-import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 import io.github.governedpool.internal.pacing.PacedWorker;
 import org.jspecify.annotations.Nullable;
+
+import static java.util.Objects.requireNonNull;
 
 /** What a pool knows about one of its threads. */
 final class Worker extends PacedWorker {
@@ -18,7 +19,11 @@ final class Worker extends PacedWorker {
 	private static final Pattern AWAITING_RESULTS = Pattern
 		.compile("java\\.util\\.concurrent\\.(CompletableFuture|FutureTask|CountDownLatch).*");
 
-	private final Thread thread;
+	/** Set before it starts, and perhaps without the pool's lock. */
+	private volatile @Nullable Thread thread;
+
+	/** Its place in the {@link WorkerSet}. */
+	int index;
 
 	/** Tasks that the current one has submitted to this pool, and which had to queue. */
 	private final List<Task> children = new ArrayList<>();
@@ -29,13 +34,19 @@ final class Worker extends PacedWorker {
 	/** A ready task with no thread, for which its callback has said that it waits. */
 	@Nullable Task awaited;
 
-	Worker(ThreadFactory threads, Consumer<Worker> loop) {
-		this.thread = threads.newThread(() -> loop.accept(this));
+	void start(ThreadFactory threads, Runnable loop) {
+		Thread made = requireNonNull(threads.newThread(loop), "The thread factory made no thread");
+		thread = made;
+		made.start();
+	}
+
+	boolean hasThread() {
+		return thread != null;
 	}
 
 	@Override
 	public Thread thread() {
-		return thread;
+		return requireNonNull(thread);
 	}
 
 	@Override
@@ -70,8 +81,11 @@ final class Worker extends PacedWorker {
 
 	/** Whether it is running a callback, and that is waiting for the other task. */
 	boolean hasCallbackWaitingFor(Task other) {
-		Object blocker = LockSupport.getBlocker(thread);
-		return isInCallback() && (awaited == other || (blocker != null && other.completion.isAwaitedWith(blocker)));
+		if (!isInCallback()) {
+			return false;
+		}
+		Object blocker = LockSupport.getBlocker(thread());
+		return awaited == other || (blocker != null && other.completion.isAwaitedWith(blocker));
 	}
 
 	/**
@@ -81,7 +95,7 @@ final class Worker extends PacedWorker {
 	 */
 	Stream<Task> awaitedChild() {
 		children.removeIf((child) -> !child.isQueued());
-		Object blocker = children.isEmpty() ? null : LockSupport.getBlocker(thread);
+		Object blocker = children.isEmpty() ? null : LockSupport.getBlocker(thread());
 		if (blocker == null) {
 			return Stream.empty();
 		}

@@ -1,13 +1,11 @@
 package io.github.governedpool.internal.pool;
 
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
-import java.util.function.Supplier;
 
 import io.github.governedpool.internal.pacing.Pacer;
 import io.github.governedpool.internal.pacing.WakingLock;
@@ -17,16 +15,17 @@ import org.slf4j.LoggerFactory;
 /**
  * A pool's threads. The {@link Pacer} decides which of them are awake.
  * <p>
- * Starting a thread takes far longer than anything else under the lock, so it is put off
- * until the lock is released. If it then fails, its task waits for another thread. So it
- * is not put off where the task could not have waited: for the pool's only thread, and
- * when the queue is full. Nor is it while starts are failing.
+ * Making and starting a thread takes far longer than anything else under the lock, so it
+ * is put off until the lock is released. If it then fails, its task waits for another
+ * thread. So it is not put off where the task could not have waited: for the pool's only
+ * thread, and when the queue is full. Nor is it while starts are failing.
  */
 final class WorkerSet implements Dispatcher.Threads {
 
 	private static final Logger logger = LoggerFactory.getLogger(WorkerSet.class);
 
-	private final Supplier<Worker> newWorker;
+	/** Makes a worker's thread and starts it. Needs no lock. */
+	private final Consumer<Worker> starter;
 
 	private final WakingLock lock;
 
@@ -37,15 +36,15 @@ final class WorkerSet implements Dispatcher.Threads {
 	/** Run under the lock when a worker that was counted on could not be started. */
 	private final Runnable afterLoss;
 
-	private final Set<Worker> all = new HashSet<>();
+	private final List<Worker> all = new ArrayList<>();
 
 	private int largest;
 
 	private boolean startsAreFailing;
 
-	WorkerSet(Supplier<Worker> newWorker, WakingLock lock, Pacer pacer, BooleanSupplier queueHasRoom,
+	WorkerSet(Consumer<Worker> starter, WakingLock lock, Pacer pacer, BooleanSupplier queueHasRoom,
 			Runnable afterLoss) {
-		this.newWorker = newWorker;
+		this.starter = starter;
 		this.lock = lock;
 		this.pacer = pacer;
 		this.queueHasRoom = queueHasRoom;
@@ -73,7 +72,7 @@ final class WorkerSet implements Dispatcher.Threads {
 	}
 
 	List<Thread> threads() {
-		return all.stream().map(Worker::thread).toList();
+		return all.stream().filter(Worker::hasThread).map(Worker::thread).toList();
 	}
 
 	/** Leaves out the caller's own thread. */
@@ -114,14 +113,13 @@ final class WorkerSet implements Dispatcher.Threads {
 	}
 
 	private boolean start(boolean putOff) {
-		Worker worker;
+		Worker worker = new Worker();
 		try {
-			worker = newWorker.get();
 			if (putOff) {
 				lock.wakeOnRelease(() -> startOrForget(worker));
 			}
 			else {
-				worker.thread().start();
+				starter.accept(worker);
 			}
 		}
 		catch (Throwable ex) {
@@ -129,6 +127,7 @@ final class WorkerSet implements Dispatcher.Threads {
 			return false;
 		}
 		startsAreFailing = false;
+		worker.index = all.size();
 		all.add(worker);
 		largest = Math.max(largest, all.size());
 		pacer.add(worker);
@@ -137,7 +136,7 @@ final class WorkerSet implements Dispatcher.Threads {
 
 	private void startOrForget(Worker worker) {
 		try {
-			worker.thread().start();
+			starter.accept(worker);
 		}
 		catch (Throwable ex) {
 			lock.lock();
@@ -165,7 +164,11 @@ final class WorkerSet implements Dispatcher.Threads {
 	}
 
 	void remove(Worker worker) {
-		all.remove(worker);
+		Worker last = all.remove(all.size() - 1);
+		if (last != worker) {
+			last.index = worker.index;
+			all.set(last.index, last);
+		}
 		pacer.remove(worker);
 	}
 

@@ -196,7 +196,7 @@ class GrowthTests {
 		pool.execute(gate);
 		pools.threadsAvailable.set(false);
 		pool.execute(gate);
-		assertThat(pool.getQueueSize()).isOne();
+		assertThat(pool.getPoolSize()).isOne();
 		pools.threadsAvailable.set(true);
 		try (Watchdog watchdog = new Watchdog(List.of(pools.of(pool)), pools.threads)) {
 			gate.awaitEntered(2);
