@@ -4,6 +4,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -12,6 +13,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.UnaryOperator;
 
 import com.google.common.util.concurrent.Uninterruptibles;
+import io.github.governedpool.Gate;
 import io.github.governedpool.GovernedTask;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledForJreRange;
@@ -26,6 +28,7 @@ import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.scheduling.concurrent.ThreadPoolTaskExecutor;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 /** Sizing and closing a pool that stands in for Boot's executor or an adopted one. */
@@ -157,6 +160,23 @@ class StandInDifferentialTests {
 	void soDoesTheDefaultPoolOnVirtualThreads() {
 		flushingTo(BOOTS)
 			.assertSameOnBoth((application) -> application.withPropertyValues("spring.threads.virtual.enabled=true"));
+	}
+
+	@Test
+	void aLateTaskDoesNotGetTheWholeDeadlineAgain() {
+		Apps.runner("spring.task.execution.shutdown.await-termination=true", "governed.shutdown-timeout=4s",
+				"governed.pools.other.core-size=1")
+			.run((context) -> {
+				ThreadPoolTaskExecutor executor = context.getBean(BOOTS, ThreadPoolTaskExecutor.class);
+				Apps.pool(context, "other").execute(new Gate());
+				List<Future<?>> late = new ArrayList<>();
+				DefaultListableBeanFactory beans = (DefaultListableBeanFactory) context.getBeanFactory();
+				beans.registerDisposableBean("buffer", () -> late
+					.add(executor.submit(() -> new CountDownLatch(1).await(3500, TimeUnit.MILLISECONDS))));
+				beans.registerDependentBean("governedPoolRegistry", "buffer");
+				context.close();
+				assertThatThrownBy(late.get(0)::get).hasCauseInstanceOf(InterruptedException.class);
+			});
 	}
 
 	@Test
