@@ -61,7 +61,9 @@ final class JobsInPool {
 		if (run.started) {
 			longestSeconds.merge(run.kind, run.seconds(), Math::max);
 		}
-		notifyAll();
+		if (runs.isEmpty()) {
+			notifyAll();
+		}
 	}
 
 	/** Returns the jobs that wait for a thread, oldest first. */
