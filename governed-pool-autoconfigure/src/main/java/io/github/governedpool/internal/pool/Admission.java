@@ -32,6 +32,11 @@ import static java.util.Objects.requireNonNullElse;
  */
 final class Admission {
 
+	/**
+	 * A line is searched under the lock, and thousands of virtual threads may be in it.
+	 */
+	private static final int SEARCHED_WAITERS = 200;
+
 	/** The pool's lock, which every caller holds and a waiting submitter gives up. */
 	private final WakingLock lock;
 
@@ -203,10 +208,11 @@ final class Admission {
 		}
 	}
 
-	/** The first in line, and if its key is taken, the first whose key is free. */
+	/** The first in line, and if its key is taken, the next whose key is free. */
 	private static Stream<Waiter> candidates(Deque<Waiter> line) {
-		Stream<Waiter> free = line.stream().filter((waiter) -> OrderingKeys.isFree(waiter.task)).limit(1);
-		return OrderingKeys.isFree(line.getFirst().task) ? free : Stream.concat(Stream.of(line.getFirst()), free);
+		Waiter first = line.getFirst();
+		return OrderingKeys.isFree(first.task) ? Stream.of(first) : Stream.concat(Stream.of(first),
+				line.stream().limit(SEARCHED_WAITERS).filter((waiter) -> OrderingKeys.isFree(waiter.task)).limit(1));
 	}
 
 	private void wake(Waiter admitted) {

@@ -170,23 +170,12 @@ public final class Task {
 		}
 	}
 
-	/** Runs other code within the decorators, for a task whose work will never run. */
-	void runInPlaceOfWork(Runnable code) {
-		Details run = details();
-		run.substitute = code;
-		((run.decorated != null && !run.workIsDecorated) ? run.decorated : code).run();
-	}
-
 	/**
 	 * Runs the work. Its failure is recorded here, where no decorator can hide it.
 	 * @return that failure, if any
 	 */
 	public @Nullable Throwable call() {
 		Details run = details();
-		if (run.substitute != null) {
-			run.substitute.run();
-			return null;
-		}
 		run.ran = true;
 		run.failure = null;
 		try {
@@ -280,9 +269,6 @@ public final class Task {
 		 * effect.
 		 */
 		@Nullable Runnable afterCall;
-
-		/** What {@link Task#call()} runs in place of the work. */
-		private @Nullable Runnable substitute;
 
 		boolean ran;
 

@@ -18,9 +18,6 @@ import io.github.governedpool.internal.stats.Outcome;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.slf4j.MDC;
-
-import org.springframework.util.CollectionUtils;
 
 import static com.google.common.base.Preconditions.checkState;
 import static java.util.Objects.requireNonNull;
@@ -112,11 +109,7 @@ final class TaskRunner {
 		Task.Details details = task.details();
 		Throwable failure = details.failure;
 		if (failure != null && !(details.forcedOutcome != null && isCausedByInterrupt(failure))) {
-			// A task that ends by clearing the MDC would leave the line without one.
-			try (ContextScope again = CollectionUtils.isEmpty(MDC.getCopyOfContextMap()) ? enterContext(task)
-					: ContextScope.NONE) {
-				failures.log(task.kind.name(), failure);
-			}
+			failures.log(task.kind.name(), failure);
 		}
 		task.completion.afterRun(details.ran, failure, interruption(task));
 		afterwards.accept(task);
@@ -272,26 +265,7 @@ final class TaskRunner {
 
 	void rejectLater(RejectionDecision rejection) {
 		if (rejection.action() != RejectionAction.STORE) {
-			(rejection.mayTakeLong() ? fallbacks : futures).execute(rejection.task(), () -> rejectOnHelper(rejection));
-		}
-	}
-
-	/** A fallback gets what the decorators brought from the submitter's thread. */
-	private void rejectOnHelper(RejectionDecision rejection) {
-		Task task = rejection.task();
-		if (rejection.action() != RejectionAction.FALLBACK) {
-			reject(rejection);
-			return;
-		}
-		try (ContextScope scope = enterContext(task)) {
-			task.runInPlaceOfWork(() -> runFallback(task));
-			// In case a decorator left it out.
-			failFuture(rejection);
-		}
-		catch (Throwable ex) {
-			logger.error("A decorator failed around the fallback of task '{}' in pool '{}'", task.kind.name(), pool,
-					ex);
-			task.completion.complete(Outcome.FAILED, ex);
+			(rejection.mayTakeLong() ? fallbacks : futures).execute(rejection.task(), () -> reject(rejection));
 		}
 	}
 
