@@ -22,6 +22,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 import org.springframework.beans.factory.support.DefaultListableBeanFactory;
+import org.springframework.boot.task.SimpleAsyncTaskExecutorBuilder;
 import org.springframework.boot.task.SimpleAsyncTaskExecutorCustomizer;
 import org.springframework.boot.task.ThreadPoolTaskExecutorCustomizer;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
@@ -99,6 +100,15 @@ class StandInDifferentialTests {
 					executor.setVirtualThreads(false);
 				}
 			}));
+	}
+
+	@Test
+	@EnabledForJreRange(min = JRE.JAVA_21)
+	void anApplicationsOwnBuilderStartsWithoutVirtualThreads() {
+		Program program = (run) -> run.see(Apps.threadOf(run.any()));
+		program.assertSameOnBoth((application) -> application.withPropertyValues("spring.threads.virtual.enabled=true")
+			.withBean(SimpleAsyncTaskExecutorBuilder.class, () -> new SimpleAsyncTaskExecutorBuilder()
+				.customizers((executor) -> executor.setThreadFactory((work) -> new Thread(work, "mine")))));
 	}
 
 	@Test

@@ -103,7 +103,7 @@ final class Adopter {
 		}
 		else {
 			// The JDK's executor takes tasks until its own bean is destroyed.
-			shutdown.takeLateTasksIf(true);
+			pool.setAcceptTasksAfterContextClose(true);
 		}
 		pool.setPrestartAllCoreThreads(jdk.getPoolSize() > 0);
 		if (jdk.getPoolSize() > 0 && jdk.getKeepAliveTime(TimeUnit.NANOSECONDS) > 0) {

@@ -46,8 +46,9 @@ final class DefaultPoolCustomizer {
 	void customize() {
 		executor.setAwaitTerminationMillis(settings.defaultPool().awaitedByBoot().toMillis());
 		if (settings.defaultPool().isBootVirtual()) {
-			SimpleExecutorSetters setters = new SimpleExecutorSetters();
-			ownBuilder(SimpleAsyncTaskExecutorBuilder.class).ifPresentOrElse((builder) -> builder.configure(setters),
+			Optional<SimpleAsyncTaskExecutorBuilder> own = ownBuilder(SimpleAsyncTaskExecutorBuilder.class);
+			SimpleExecutorSetters setters = new SimpleExecutorSetters(own.isEmpty());
+			own.ifPresentOrElse((builder) -> builder.configure(setters),
 					() -> beans.getBeanProvider(SimpleAsyncTaskExecutorCustomizer.class)
 						.orderedStream()
 						.forEach((customizer) -> customizer.customize(setters)));
@@ -116,9 +117,14 @@ final class DefaultPoolCustomizer {
 
 		private boolean rejects = settings.defaultPool().bootRejectsAtItsLimit();
 
-		private boolean virtual = true;
+		/** Whether Boot's executor would use virtual threads, and so no factory. */
+		private boolean virtual;
 
 		private @Nullable ThreadFactory factory;
+
+		SimpleExecutorSetters(boolean virtual) {
+			this.virtual = virtual;
+		}
 
 		/** Passes on what depends on several setters. */
 		void finish() {

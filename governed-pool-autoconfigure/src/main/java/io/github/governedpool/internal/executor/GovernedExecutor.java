@@ -47,7 +47,7 @@ public class GovernedExecutor extends ThreadPoolTaskExecutor {
 
 	private final transient CodeSettings code = new CodeSettings();
 
-	/** As in Spring, the application's outranks each setter but for virtual threads. */
+	/** As in Spring, only {@link #setVirtualThreads} takes the application's away. */
 	private transient volatile ThreadFactory factory = this;
 
 	private volatile boolean tolerant;
