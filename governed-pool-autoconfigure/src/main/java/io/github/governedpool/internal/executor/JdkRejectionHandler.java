@@ -48,7 +48,7 @@ final class JdkRejectionHandler {
 	}
 
 	void handle(Task task) {
-		if (queue.failsAnOffer(task)) {
+		if (queue.takeRejectionOfOffer(task)) {
 			return;
 		}
 		Runnable work = (task.completion() instanceof FutureCompletion<?> own) ? handOver(own, task.work())

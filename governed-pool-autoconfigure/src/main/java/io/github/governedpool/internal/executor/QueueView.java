@@ -58,15 +58,16 @@ final class QueueView extends AbstractQueue<Runnable> implements BlockingQueue<R
 	}
 
 	/**
-	 * Told of a rejection. Returns true if it answers a handler's own offer, which then
-	 * fails. Calling the handler again could go on without end.
+	 * Takes a rejection that answers a handler's own offer, which then fails. Calling the
+	 * handler again could go on without end.
+	 * @return false if it is any other rejection
 	 */
-	boolean failsAnOffer(Task task) {
+	boolean takeRejectionOfOffer(Task task) {
 		Rejected handled = rejected.get();
-		if (handled == null || !handled.offering || handled.work != task.work()) {
+		if (handled == null || handled.offer != Offer.UNDER_WAY || handled.work != task.work()) {
 			return false;
 		}
-		handled.offering = false;
+		handled.offer = Offer.REJECTED;
 		return true;
 	}
 
@@ -180,18 +181,24 @@ final class QueueView extends AbstractQueue<Runnable> implements BlockingQueue<R
 			throw new TaskRejectedException("Pool '" + pool.name() + "' has shut down");
 		}
 		Rejected handled = rejected.get();
-		Rejected task = (handled != null && handled.given == given) ? handled : new Rejected(given, given, null);
-		if (!submitter.hasRoomFor(task.work, task.kind)) {
-			return false;
+		if (handled == null || handled.given != given) {
+			return submitIfRoom(given, null);
 		}
-		task.offering = true;
+		handled.offer = Offer.UNDER_WAY;
 		try {
-			submitter.execute(task.work, task.kind);
-			return task.offering;
+			return submitIfRoom(handled.work, handled.kind) && handled.offer != Offer.REJECTED;
 		}
 		finally {
-			task.offering = false;
+			handled.offer = Offer.NONE;
 		}
+	}
+
+	private boolean submitIfRoom(Runnable task, @Nullable String kind) {
+		boolean hasRoom = submitter.hasRoomFor(task, kind);
+		if (hasRoom) {
+			submitter.execute(task, kind);
+		}
+		return hasRoom;
 	}
 
 	@Override
@@ -226,6 +233,12 @@ final class QueueView extends AbstractQueue<Runnable> implements BlockingQueue<R
 		return result;
 	}
 
+	private enum Offer {
+
+		NONE, UNDER_WAY, REJECTED
+
+	}
+
 	/** A task in a handler's hands. Only that handler's thread uses it. */
 	static final class Rejected {
 
@@ -237,8 +250,7 @@ final class QueueView extends AbstractQueue<Runnable> implements BlockingQueue<R
 
 		private final @Nullable String kind;
 
-		/** Whether it is being submitted, and has not been rejected again. */
-		private boolean offering;
+		private Offer offer = Offer.NONE;
 
 		Rejected(Runnable given, Runnable work, @Nullable String kind) {
 			this.given = given;
