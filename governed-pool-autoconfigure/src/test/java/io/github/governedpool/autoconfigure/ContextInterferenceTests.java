@@ -5,8 +5,8 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicReference;
 
 import brave.Tracing;
@@ -23,6 +23,8 @@ import io.micrometer.tracing.brave.bridge.BraveCurrentTraceContext;
 import io.micrometer.tracing.brave.bridge.BraveTracer;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.slf4j.LoggerFactory;
 import org.slf4j.MDC;
 
@@ -30,14 +32,14 @@ import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.context.i18n.LocaleContextHolder;
 import org.springframework.context.i18n.LocaleContextThreadLocalAccessor;
 import org.springframework.core.task.TaskDecorator;
-import org.springframework.core.task.TaskRejectedException;
 import org.springframework.scheduling.concurrent.ThreadPoolTaskExecutor;
+import org.springframework.security.core.context.ListeningSecurityContextHolderStrategy;
 import org.springframework.security.core.context.SecurityContext;
+import org.springframework.security.core.context.SecurityContextChangedEvent;
 import org.springframework.security.core.context.SecurityContextHolder;
 import org.springframework.security.core.context.SecurityContextHolderStrategy;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 /** Context that a tracer, an accessor, a decorator or the task itself also handles. */
 class ContextInterferenceTests {
@@ -87,10 +89,15 @@ class ContextInterferenceTests {
 		});
 	}
 
-	@Test
-	void noThreadIsLeftAnEmptyLoginThatItsChildrenWouldShare() {
+	@ParameterizedTest
+	@ValueSource(booleans = { false, true })
+	void noThreadIsLeftAnEmptyLoginThatItsChildrenWouldShare(boolean withListener) {
 		SecurityContextHolderStrategy usual = SecurityContextHolder.getContextHolderStrategy();
 		SecurityContextHolder.setStrategyName(SecurityContextHolder.MODE_INHERITABLETHREADLOCAL);
+		if (withListener) {
+			SecurityContextHolder.setContextHolderStrategy(new ListeningSecurityContextHolderStrategy(
+					SecurityContextHolder.getContextHolderStrategy(), SecurityContextChangedEvent::getNewContext));
+		}
 		try {
 			runner.withPropertyValues("governed.pools.inline.threads=caller").run((context) -> {
 				Callable<Boolean> childrenShare = () -> contextOfANewThread() == contextOfANewThread();
@@ -140,54 +147,26 @@ class ContextInterferenceTests {
 	}
 
 	@Test
-	void theFallbackOfADroppedTaskSeesWhatADecoratorCarries() {
-		ThreadLocal<String> tenant = new ThreadLocal<>();
-		dropping((task) -> {
-			String submitters = tenant.get();
-			return () -> {
-				tenant.set(submitters);
-				task.run();
-				tenant.remove();
-			};
-		}).run((context) -> {
-			ThreadPoolTaskExecutor pool = Apps.pool(context, "one");
-			try (Gate gate = new Gate()) {
-				block(pool, gate);
-				tenant.set("acme");
-				CompletableFuture<String> seen = new CompletableFuture<>();
-				pool.execute(GovernedTask.of("price", Thread::onSpinWait).fallback(() -> seen.complete(tenant.get())));
-				tenant.set("globex");
-				Future<String> second = pool
-					.submit(GovernedTask.ofCallable("price", () -> "ran").fallback(tenant::get));
-				tenant.remove();
-				pool.execute(Thread::onSpinWait);
-				assertThat(List.of(seen.get(), second.get())).containsExactly("acme", "globex");
-			}
-		});
-	}
-
-	@Test
-	void aFutureFailsIfADecoratorLeavesOutTheFallback() {
-		dropping((task) -> (task instanceof Gate) ? task : Thread::onSpinWait).run((context) -> {
-			ThreadPoolTaskExecutor pool = Apps.pool(context, "one");
-			try (Gate gate = new Gate()) {
-				block(pool, gate);
-				Future<String> price = pool.submit(GovernedTask.ofCallable("price", () -> "ran").fallback(() -> "old"));
-				pool.execute(Thread::onSpinWait);
-				assertThatThrownBy(price::get).hasCauseInstanceOf(TaskRejectedException.class);
-			}
-		});
-	}
-
-	private ApplicationContextRunner dropping(TaskDecorator decorator) {
-		return runner
-			.withPropertyValues("governed.pools.one.queue-capacity=1", "governed.pools.one.rejection=discard-oldest")
-			.withBean(TaskDecorator.class, () -> decorator);
-	}
-
-	private static void block(Executor pool, Gate gate) {
-		pool.execute(gate);
-		gate.awaitEntered(1);
+	void aDecoratorThatHoldsTasksBackDoesNotHoldBackAFallback() {
+		Semaphore one = new Semaphore(1);
+		TaskDecorator limiting = (task) -> () -> {
+			one.acquireUninterruptibly();
+			task.run();
+			one.release();
+		};
+		runner.withPropertyValues("governed.pools.one.queue-capacity=1", "governed.pools.one.rejection=discard-oldest")
+			.withBean(TaskDecorator.class, () -> limiting)
+			.run((context) -> {
+				ThreadPoolTaskExecutor pool = Apps.pool(context, "one");
+				try (Gate gate = new Gate()) {
+					pool.execute(gate);
+					gate.awaitEntered(1);
+					Future<String> price = pool
+						.submit(GovernedTask.ofCallable("price", () -> "new").fallback(() -> "old"));
+					pool.execute(Thread::onSpinWait);
+					assertThat(price.get()).isEqualTo("old");
+				}
+			});
 	}
 
 }

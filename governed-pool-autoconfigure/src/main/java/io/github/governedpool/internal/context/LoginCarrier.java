@@ -1,10 +1,9 @@
 package io.github.governedpool.internal.context;
 
 import java.lang.reflect.Field;
-import java.lang.reflect.Modifier;
-import java.util.Optional;
 import java.util.function.Supplier;
 
+import io.github.governedpool.internal.jdk.JdkInternals;
 import org.jspecify.annotations.Nullable;
 
 import org.springframework.security.core.Authentication;
@@ -19,18 +18,9 @@ import org.springframework.util.ReflectionUtils;
  */
 public final class LoginCarrier extends Carrier {
 
-	/** Where a strategy keeps its contexts, if new threads inherit them. */
-	private static final ClassValue<Optional<ThreadLocal<?>>> INHERITED = new ClassValue<>() {
-		@Override
-		protected Optional<ThreadLocal<?>> computeValue(Class<?> strategy) {
-			Field field = ReflectionUtils.findField(strategy, "contextHolder");
-			return (field != null && Modifier.isStatic(field.getModifiers()) && field.trySetAccessible()
-					&& ReflectionUtils.getField(field, null) instanceof InheritableThreadLocal<?> local)
-							? Optional.of(local) : Optional.empty();
-		}
-	};
-
 	private final Supplier<SecurityContextHolderStrategy> holder;
+
+	private volatile @Nullable Store store;
 
 	public LoginCarrier(Supplier<SecurityContextHolderStrategy> holder) {
 		super(true);
@@ -39,17 +29,18 @@ public final class LoginCarrier extends Carrier {
 
 	@Override
 	public @Nullable Object capture() {
-		SecurityContext context = contextIn(holder.get());
+		SecurityContext context = store().context();
 		return (context != null) ? context.getAuthentication() : null;
 	}
 
 	@Override
 	public @Nullable Object enter(@Nullable Object value) {
-		SecurityContextHolderStrategy strategy = holder.get();
+		Store current = store();
+		SecurityContextHolderStrategy strategy = current.strategy();
 		// Not the deferred form: Spring wraps that each time it is put back, so a chain
 		// would grow by a link a task.
-		SecurityContext previous = contextIn(strategy);
-		if (value == null && INHERITED.get(strategy.getClass()).isPresent()) {
+		SecurityContext previous = current.context();
+		if (value == null && current.inherited() != null) {
 			strategy.clearContext();
 			return previous;
 		}
@@ -69,13 +60,41 @@ public final class LoginCarrier extends Carrier {
 		}
 	}
 
+	/** An application may change its strategy at any time. */
+	private Store store() {
+		SecurityContextHolderStrategy strategy = holder.get();
+		Store known = store;
+		if (known == null || known.strategy() != strategy) {
+			known = new Store(strategy, inheritedFrom(strategy));
+			store = known;
+		}
+		return known;
+	}
+
+	private static @Nullable ThreadLocal<?> inheritedFrom(Object strategy) {
+		if (JdkInternals.read(strategy, "delegate") instanceof SecurityContextHolderStrategy inner) {
+			return inheritedFrom(inner);
+		}
+		Field field = ReflectionUtils.findField(strategy.getClass(), "contextHolder");
+		return (field != null && field.trySetAccessible()
+				&& ReflectionUtils.getField(field, strategy) instanceof InheritableThreadLocal<?> local) ? local : null;
+	}
+
 	/**
-	 * Asking a strategy gives the thread an empty context. That must not be one that new
-	 * threads inherit, since they would all share it, and any login put into it.
+	 * Where the contexts are kept.
+	 *
+	 * @param inherited the strategy's thread-local, if new threads inherit from it
 	 */
-	private static @Nullable SecurityContext contextIn(SecurityContextHolderStrategy strategy) {
-		ThreadLocal<?> inherited = INHERITED.get(strategy.getClass()).orElse(null);
-		return (inherited != null && inherited.get() == null) ? null : strategy.getContext();
+	private record Store(SecurityContextHolderStrategy strategy, @Nullable ThreadLocal<?> inherited) {
+
+		/**
+		 * Asking a strategy gives the thread an empty context. New threads must not
+		 * inherit that, since they would all share it, and any login put into it.
+		 */
+		@Nullable SecurityContext context() {
+			return (inherited != null && inherited.get() == null) ? null : strategy.getContext();
+		}
+
 	}
 
 }

@@ -17,6 +17,10 @@ final class MdcCarrier extends Carrier {
 		return LogbackMdcCarrier.create().orElseGet(MdcCarrier::new);
 	}
 
+	static boolean carriesMdc(Carrier carrier) {
+		return carrier instanceof MdcCarrier || carrier instanceof LogbackMdcCarrier;
+	}
+
 	/**
 	 * Returns where Logback or Log4j keeps what {@link MDC#pushByKey} is given.
 	 * {@link MDC#clear} leaves that, and SLF4J cannot list its keys.

@@ -103,6 +103,19 @@ public final class TaskContext implements ContextScope {
 		return (threadLocals != null) ? threadLocals.hideThread() : ContextScope.NONE;
 	}
 
+	/** If the task has cleared the MDC, puts it back until the scope is closed. */
+	public ContextScope restoreClearedMdc() {
+		for (int i = 0; i < carriers.length; i++) {
+			Carrier carrier = carriers[i];
+			Object entries = at(values, i);
+			if (entries != null && MdcCarrier.carriesMdc(carrier) && carrier.capture() == null) {
+				Object undo = carrier.enter(entries);
+				return () -> exit(carrier, entries, undo);
+			}
+		}
+		return ContextScope.NONE;
+	}
+
 	/** Takes off this thread whatever a task with no context would not hide. */
 	void clearCarriers() {
 		for (Carrier carrier : carriers) {

@@ -146,14 +146,11 @@ public final class TaskSubmitter {
 	/**
 	 * As with Spring's executor, decorators are given the task itself, since they may
 	 * look at its type. A lambda has no type to look at, so they get a stand-in, whose
-	 * failure is counted even if they catch it. So does a task with a fallback, which the
-	 * stand-in may run instead.
+	 * failure is counted even if they catch it.
 	 */
 	private void send(Task task, Runnable work) {
 		if (hasDecorators()) {
-			boolean isLambda = KindNames.isLambda(work.getClass())
-					&& work.getClass().getInterfaces()[0] == Runnable.class;
-			if (isLambda || (work instanceof GovernedTask<?, ?> named && named.parts().fallback() != null)) {
+			if (KindNames.isLambda(work.getClass()) && work.getClass().getInterfaces()[0] == Runnable.class) {
 				task.decorateCall(decorate(rethrowing(task)));
 			}
 			else {

@@ -109,7 +109,9 @@ final class TaskRunner {
 		Task.Details details = task.details();
 		Throwable failure = details.failure;
 		if (failure != null && !(details.forcedOutcome != null && isCausedByInterrupt(failure))) {
-			failures.log(task.kind.name(), failure);
+			try (ContextScope mdc = task.context.restoreClearedMdc()) {
+				failures.log(task.kind.name(), failure);
+			}
 		}
 		task.completion.afterRun(details.ran, failure, interruption(task));
 		afterwards.accept(task);
