@@ -10,6 +10,8 @@ import java.util.concurrent.ExecutorCompletionService;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.stream.Stream;
 import javax.sql.DataSource;
 
 import com.zaxxer.hikari.HikariDataSource;
@@ -155,6 +157,28 @@ class AfterCommitTests {
 			});
 			assertThat(held.get()).isEqualTo("1");
 		});
+	}
+
+	@Test
+	void soDoesOneThatGivesUpWaitingForItsTask() {
+		run((context) -> {
+			Future<Integer> held = transactions.execute((status) -> {
+				Future<Integer> task = CompletableFuture.supplyAsync(() -> 1, pool);
+				assertThatThrownBy(() -> task.get(500, TimeUnit.MILLISECONDS)).isInstanceOf(TimeoutException.class);
+				return task;
+			});
+			assertThat(held.get()).isOne();
+		});
+	}
+
+	@Test
+	void theOldestIsDiscardedThoughItWaitsForACommit() {
+		run((context) -> {
+			List<Future<Integer>> held = transactions
+				.execute((status) -> Stream.of(1, 2, 3).map((i) -> pool.submit(() -> i)).toList());
+			assertThatThrownBy(held.get(0)::get).hasCauseInstanceOf(TaskRejectedException.class);
+			assertThat(held.get(2).get()).isEqualTo(3);
+		}, "governed.pools.mail.rejection=discard-oldest");
 	}
 
 	@Test

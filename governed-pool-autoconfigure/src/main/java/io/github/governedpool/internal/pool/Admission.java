@@ -243,7 +243,7 @@ final class Admission {
 	/** A kind at its own limit makes room among its own tasks. */
 	private RejectionDecision replaceOldest(Task task, RejectionReason reason) {
 		Optional<Task> oldest = dispatcher.queue()
-			.oldestFirst()
+			.all()
 			.filter((queued) -> queued.completion.mayBeDropped()
 					&& (reason == RejectionReason.FULL || queued.kind == task.kind))
 			.findFirst();
