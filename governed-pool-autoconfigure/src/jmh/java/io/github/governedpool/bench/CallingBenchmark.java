@@ -44,6 +44,8 @@ public class CallingBenchmark {
 
 	private static final int FAN_OUT = 10;
 
+	private static final int STAGES = 5;
+
 	@Param
 	public Way way;
 
@@ -114,12 +116,39 @@ public class CallingBenchmark {
 					CompletableFuture.allOf(parts).join();
 				}
 			}
+			case CHAINS -> {
+				CompletableFuture<?>[] chains = new CompletableFuture<?>[BATCH / STAGES];
+				Arrays.setAll(chains, (chain) -> chain());
+				CompletableFuture.allOf(chains).join();
+			}
+			case NESTED -> {
+				CountDownLatch done = new CountDownLatch(BATCH);
+				for (int i = 0; i < BATCH; i += FAN_OUT) {
+					pool.execute(() -> parent(done));
+				}
+				done.await();
+			}
 			case ONE_AT_A_TIME -> {
 				for (int i = 0; i < BATCH; i++) {
 					checkState(pool.submit(() -> 1).get() == 1);
 				}
 			}
 		}
+	}
+
+	private CompletableFuture<Integer> chain() {
+		CompletableFuture<Integer> stage = CompletableFuture.supplyAsync(() -> 1, pool);
+		for (int i = 1; i < STAGES; i++) {
+			stage = stage.thenApplyAsync((count) -> count + 1, pool);
+		}
+		return stage;
+	}
+
+	private void parent(CountDownLatch done) {
+		for (int i = 1; i < FAN_OUT; i++) {
+			pool.execute(() -> done.countDown());
+		}
+		done.countDown();
 	}
 
 	static void countDown(Consumer<CountDownLatch> submission) throws InterruptedException {
@@ -149,7 +178,7 @@ public class CallingBenchmark {
 	public enum Way {
 
 		EXECUTE, SUBMIT, SUPPLY_ASYNC, VOID_ASYNC, ASYNC_WITH_FUTURE, INVOKE_ALL, FAN_OUT_AND_JOIN, MANY_CALLERS,
-		ONE_AT_A_TIME
+		ONE_AT_A_TIME, CHAINS, NESTED
 
 	}
 

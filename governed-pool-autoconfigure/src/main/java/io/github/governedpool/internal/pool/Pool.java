@@ -74,7 +74,10 @@ public final class Pool {
 			state.hasPriorities = true;
 		}
 		Worker parent = state.currentWorker.get();
-		if (parent == null && state.inbox.offer(task)) {
+		if (parent != null) {
+			parent.addChild(task, settings().maxSize());
+		}
+		if (state.inbox.offer(task)) {
 			return true;
 		}
 		if (parent != null && parent.isInCallback()) {
@@ -89,9 +92,6 @@ public final class Pool {
 			rejection = state.admission.admit(task);
 			if (rejection != null && rejection.action() == RejectionAction.CALLER_RUNS) {
 				state.addOnCallers(task, 1);
-			}
-			if (parent != null && task.isQueued() && state.dispatcher.slots() < settings().maxSize()) {
-				parent.addChild(task, settings().maxSize());
 			}
 			state.advance();
 		}

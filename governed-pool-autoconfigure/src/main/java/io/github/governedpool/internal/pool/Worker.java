@@ -1,7 +1,7 @@
 package io.github.governedpool.internal.pool;
 
-import java.util.ArrayList;
-import java.util.List;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.locks.LockSupport;
 import java.util.regex.Pattern;
@@ -25,8 +25,12 @@ final class Worker extends PacedWorker {
 	/** Its place in the {@link WorkerSet}. */
 	int index;
 
-	/** Tasks that the current one has submitted to this pool, and which had to queue. */
-	private final List<Task> children = new ArrayList<>();
+	/**
+	 * Of the tasks that the current one has submitted to this pool, the newest, and the
+	 * oldest that may not have started. Only the worker's thread changes it, under its
+	 * monitor or the pool's lock. Others read it under both.
+	 */
+	private final Deque<Task> children = new ArrayDeque<>(1);
 
 	/** The task being run, or whose future's callbacks are. */
 	@Nullable Task task;
@@ -63,8 +67,15 @@ final class Worker extends PacedWorker {
 		return task != null && running() == null;
 	}
 
+	/** Needs no lock: a stale state only keeps a child for longer. */
 	void addChild(Task child, int limit) {
-		if (children.size() < limit) {
+		synchronized (children) {
+			while (!children.isEmpty() && children.getFirst().hasLeftTheQueue()) {
+				children.removeFirst();
+			}
+			if (children.size() > limit) {
+				children.removeLast();
+			}
 			children.add(child);
 		}
 	}
@@ -94,13 +105,17 @@ final class Worker extends PacedWorker {
 	 * outside.
 	 */
 	Stream<Task> awaitedChild() {
-		children.removeIf((child) -> !child.isQueued());
-		Object blocker = children.isEmpty() ? null : LockSupport.getBlocker(thread());
-		if (blocker == null) {
-			return Stream.empty();
+		synchronized (children) {
+			Object blocker = children.isEmpty() ? null : LockSupport.getBlocker(thread());
+			if (blocker == null) {
+				return Stream.empty();
+			}
+			boolean awaitsResults = AWAITING_RESULTS.matcher(blocker.getClass().getName()).matches();
+			return children.stream()
+				.filter((child) -> child.isQueued() && (awaitsResults || child.completion.isAwaitedWith(blocker)))
+				.findFirst()
+				.stream();
 		}
-		boolean awaitsResults = AWAITING_RESULTS.matcher(blocker.getClass().getName()).matches();
-		return children.stream().filter((child) -> awaitsResults || child.completion.isAwaitedWith(blocker)).limit(1);
 	}
 
 }

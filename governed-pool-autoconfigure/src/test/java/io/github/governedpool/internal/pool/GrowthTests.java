@@ -187,6 +187,21 @@ class GrowthTests {
 	}
 
 	@Test
+	void soDoesAParentWhoseManyEarlierChildrenHaveEnded() {
+		GovernedExecutor pool = pools.create(2, 3, 100);
+		Future<?> parent = pool.submit(() -> {
+			IntStream.range(0, 50).forEach((i) -> pool.execute(Thread::yield));
+			pool.execute(gate);
+			gate.awaitEntered(1);
+			CompletableFuture.runAsync(Thread::yield, pool).join();
+		});
+		gate.awaitEntered(1);
+		try (Watchdog watchdog = new Watchdog(List.of(pools.of(pool)), pools.threads)) {
+			await().until(parent::isDone);
+		}
+	}
+
+	@Test
 	void whenNoThreadCanBeStartedTheTaskIsRejectedAndNoSlotIsLost() {
 		GovernedExecutor pool = pools.create(2, 2, 1);
 		pools.threadsAvailable.set(false);

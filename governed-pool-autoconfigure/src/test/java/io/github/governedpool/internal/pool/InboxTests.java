@@ -77,6 +77,24 @@ class InboxTests {
 		});
 	}
 
+	@ParameterizedTest
+	@CsvSource({ "1, 1", "2, 2", "5, 5", "1, 4" })
+	void norIsOneThatATaskOrACallbackSubmits(int core, int threads) {
+		GovernedExecutor pool = pools.create(core, threads, 1000);
+		fromEachCaller((caller) -> {
+			SplittableRandom random = new SplittableRandom(caller);
+			for (int round = 0; round < 2000; round++) {
+				int stages = random.nextInt(1, 10);
+				CompletableFuture<Integer> chain = pool.submitCompletable(() -> 0);
+				for (int i = 0; i < stages; i++) {
+					chain = random.nextBoolean() ? chain.thenApplyAsync((count) -> count + 1, pool)
+							: chain.thenCompose((count) -> pool.submitCompletable(() -> count + 1));
+				}
+				assertThat(chain).succeedsWithin(Duration.ofSeconds(30)).isEqualTo(stages);
+			}
+		});
+	}
+
 	/** Time stands still here, so every task looks brief and workers give way. */
 	@ParameterizedTest
 	@ValueSource(ints = { 2, 3, 8 })
