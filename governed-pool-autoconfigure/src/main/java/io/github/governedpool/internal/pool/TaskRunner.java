@@ -70,7 +70,7 @@ final class TaskRunner {
 			}
 			boolean uncaught = task.run();
 			// Decorators often end by clearing the MDC.
-			boolean restore = details.decorated != null && (details.failure != null || task.completion.isPending());
+			boolean restore = details.decorated != null && (details.failure != null || task.completion.hasCallbacks());
 			try (ContextScope again = restore ? enterContext(task) : ContextScope.NONE) {
 				if (uncaught && details.runner != null && task.completion instanceof Completion.Nobody) {
 					tellUncaughtExceptionHandler(requireNonNull(details.failure));
