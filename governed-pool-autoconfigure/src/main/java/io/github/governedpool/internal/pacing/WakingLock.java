@@ -19,21 +19,30 @@ public final class WakingLock extends RetryingLock {
 	/** Guarded by this lock, and null if there are none. */
 	private transient @Nullable List<Runnable> wakeUps;
 
+	/** A hint, which needs no lock. */
+	private volatile boolean spunInVain;
+
 	/**
-	 * Whoever releases the lock pays to wake a thread that sleeps on it, and that may be
-	 * a submitter. So a worker that finds it taken first waits by itself, twice as long
-	 * each time.
+	 * The lock is held for less time than it takes to park and be woken, so a thread that
+	 * finds it taken first spins, twice as long each time.
+	 * <p>
+	 * If that fails, the holder has lost its core, and more spinning would only keep it
+	 * from one. So nobody spins again until a thread has found the lock free.
 	 */
 	public void lockWithoutQueueing() {
-		for (long pause = FIRST_PAUSE_NANOS; pause <= LAST_PAUSE_NANOS; pause *= 2) {
-			if (tryLock()) {
+		for (long pause = FIRST_PAUSE_NANOS; !tryLock(); pause *= 2) {
+			if (spunInVain || pause > LAST_PAUSE_NANOS) {
+				spunInVain = true;
+				lock();
 				return;
 			}
 			for (long start = System.nanoTime(); System.nanoTime() - start < pause;) {
 				Thread.onSpinWait();
 			}
 		}
-		lock();
+		if (spunInVain) {
+			spunInVain = false;
+		}
 	}
 
 	/** For the holder. The wake-up must not throw. */
