@@ -224,17 +224,17 @@ final class JdkExecutorView extends ThreadPoolExecutor {
 
 	@Override
 	public int getPoolSize() {
-		return pool.snapshot().threads();
+		return pool.sizes().threads();
 	}
 
 	@Override
 	public int getLargestPoolSize() {
-		return pool.snapshot().largestThreads();
+		return pool.sizes().largestThreads();
 	}
 
 	@Override
 	public int getActiveCount() {
-		return (int) pool.snapshot().tasks().running();
+		return pool.sizes().running();
 	}
 
 	@Override

@@ -104,7 +104,7 @@ final class QueueView extends AbstractQueue<Runnable> implements BlockingQueue<R
 
 	@Override
 	public int size() {
-		return (int) pool.snapshot().tasks().queued();
+		return pool.sizes().queued();
 	}
 
 	@Override

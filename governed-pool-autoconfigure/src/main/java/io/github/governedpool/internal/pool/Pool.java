@@ -20,6 +20,7 @@ import io.github.governedpool.internal.config.RejectionAction;
 import io.github.governedpool.internal.stats.Inspection;
 import io.github.governedpool.internal.stats.KindStats;
 import io.github.governedpool.internal.stats.Outcome;
+import io.github.governedpool.internal.stats.PoolSizes;
 
 import static java.util.Objects.requireNonNull;
 
@@ -327,6 +328,10 @@ public final class Pool {
 		finally {
 			state.lock.unlock();
 		}
+	}
+
+	public PoolSizes sizes() {
+		return state.sizes();
 	}
 
 	public PoolSnapshot snapshot() {

@@ -18,6 +18,7 @@ import io.github.governedpool.internal.pacing.WakingLock;
 import io.github.governedpool.internal.pacing.WorkerClock;
 import io.github.governedpool.internal.stats.KindLedger;
 import io.github.governedpool.internal.stats.Outcome;
+import io.github.governedpool.internal.stats.PoolSizes;
 import io.github.governedpool.internal.stats.RejectionCounts;
 import org.jspecify.annotations.Nullable;
 
@@ -48,8 +49,8 @@ import static java.util.Objects.requireNonNullElse;
  * <li>A worker is interrupted only under the lock and while its task is running, or at
  * shutdown that task's callbacks. It clears the flag under the lock after each. So an
  * interrupt cannot reach the next task.
- * <li>A submitter never spins or yields for the lock. On a busy machine each yield can
- * cost a whole time slice.
+ * <li>Nobody yields for the lock. On a busy machine each yield can cost a whole time
+ * slice.
  * </ul>
  */
 final class PoolState {
@@ -187,7 +188,7 @@ final class PoolState {
 	/** Takes the lock, and admits what is in the inbox. */
 	@SuppressWarnings({ "GuardedBy", "LockNotBeforeTry" })
 	void acquire() {
-		lock.lock();
+		lock.lockWithoutQueueing();
 		if (lock.getHoldCount() == 1 && emptyInbox()) {
 			advance();
 		}
@@ -293,6 +294,16 @@ final class PoolState {
 	void advanceIfUrgent() {
 		if (!pacer.hasStandby() || !inbox.isOpen() || admission.hasWaiters()) {
 			advance();
+		}
+	}
+
+	PoolSizes sizes() {
+		acquire();
+		try {
+			return new PoolSizes(workers.size(), workers.largest(), dispatcher.slots(), dispatcher.queued());
+		}
+		finally {
+			lock.unlock();
 		}
 	}
 
