@@ -95,10 +95,9 @@ final class Adopter {
 				&& !settings.setsAny(name, "max-size")) {
 			pool.codeSettings().letMaximumFollowCore();
 		}
-		PoolShutdown shutdown = registry.findPool(name).orElseThrow().shutdown();
 		Object replacement = pool.getThreadPoolExecutor();
 		if (own.executor() instanceof ThreadPoolTaskExecutor spring) {
-			copyWhatHasNoGetter(spring, pool, shutdown);
+			copyWhatHasNoGetter(spring, pool, registry.findPool(name).orElseThrow().shutdown());
 			replacement = pool;
 		}
 		else {

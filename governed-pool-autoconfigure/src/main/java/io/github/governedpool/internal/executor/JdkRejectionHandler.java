@@ -34,13 +34,13 @@ final class JdkRejectionHandler {
 
 	private final ThreadPoolExecutor executor;
 
-	private final QueueView queue;
+	private final QueueOffers offers;
 
 	JdkRejectionHandler(RejectedExecutionHandler handler, TaskSubmitter submitter, ThreadPoolExecutor executor) {
 		this.handler = handler;
 		this.submitter = submitter;
 		this.executor = executor;
-		this.queue = (QueueView) executor.getQueue();
+		this.offers = ((QueueView) executor.getQueue()).offers;
 	}
 
 	RejectedExecutionHandler handler() {
@@ -48,14 +48,14 @@ final class JdkRejectionHandler {
 	}
 
 	void handle(Task task) {
-		if (queue.takeRejectionOfOffer(task)) {
+		if (offers.takeRejectionOfOffer(task)) {
 			return;
 		}
 		Runnable work = (task.completion() instanceof FutureCompletion<?> own) ? handOver(own, task.work())
 				: (Runnable) task.work();
 		Runnable decorated = submitter.decorate(work);
 		try {
-			queue.whileHandling(new QueueView.Rejected(decorated, withOptionsOf(task, work), task.kindName()),
+			offers.whileHandling(new QueueOffers.Rejected(decorated, withOptionsOf(task, work), task.kindName()),
 					() -> handler.rejectedExecution(decorated, executor));
 		}
 		catch (RejectedExecutionException ex) {
