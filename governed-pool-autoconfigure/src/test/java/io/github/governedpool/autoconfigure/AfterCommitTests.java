@@ -10,7 +10,6 @@ import java.util.concurrent.ExecutorCompletionService;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
 import java.util.stream.Stream;
 import javax.sql.DataSource;
 
@@ -156,18 +155,6 @@ class AfterCommitTests {
 				return task;
 			});
 			assertThat(held.get()).isEqualTo("1");
-		});
-	}
-
-	@Test
-	void soDoesOneThatGivesUpWaitingForItsTask() {
-		run((context) -> {
-			Future<Integer> held = transactions.execute((status) -> {
-				Future<Integer> task = CompletableFuture.supplyAsync(() -> 1, pool);
-				assertThatThrownBy(() -> task.get(500, TimeUnit.MILLISECONDS)).isInstanceOf(TimeoutException.class);
-				return task;
-			});
-			assertThat(held.get()).isOne();
 		});
 	}
 

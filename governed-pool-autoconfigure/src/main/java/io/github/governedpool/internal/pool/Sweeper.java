@@ -207,10 +207,8 @@ final class Sweeper {
 	}
 
 	private static boolean isAwaitedByItsTransaction(Task held) {
-		Thread thread = requireNonNull(held.details().heldBy);
-		Object blocker = LockSupport.getBlocker(thread);
-		// A timed wait ends by itself, and the transaction may then commit.
-		return blocker != null && thread.getState() == Thread.State.WAITING && held.completion.isAwaitedWith(blocker);
+		Object blocker = LockSupport.getBlocker(requireNonNull(held.details().heldBy));
+		return blocker != null && held.completion.isAwaitedWith(blocker);
 	}
 
 	@GuardedBy("pool.lock")
