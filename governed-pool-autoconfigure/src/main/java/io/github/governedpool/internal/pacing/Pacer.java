@@ -189,7 +189,7 @@ public final class Pacer {
 		whenIdle.run();
 		lock.unlock();
 		wait.run();
-		lock.lockWithoutQueueing();
+		lock.spinThenLock();
 		watcher = null;
 		awake(worker);
 	}

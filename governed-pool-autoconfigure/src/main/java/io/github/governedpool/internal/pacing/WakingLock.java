@@ -29,7 +29,7 @@ public final class WakingLock extends RetryingLock {
 	 * If that fails, the holder has lost its core, and more spinning would only keep it
 	 * from one. So nobody spins again until a thread has found the lock free.
 	 */
-	public void lockWithoutQueueing() {
+	public void spinThenLock() {
 		for (long pause = FIRST_PAUSE_NANOS; !tryLock(); pause *= 2) {
 			if (spunInVain || pause > LAST_PAUSE_NANOS) {
 				spunInVain = true;

@@ -188,7 +188,7 @@ final class PoolState {
 	/** Takes the lock, and admits what is in the inbox. */
 	@SuppressWarnings({ "GuardedBy", "LockNotBeforeTry" })
 	void acquire() {
-		lock.lockWithoutQueueing();
+		lock.spinThenLock();
 		if (lock.getHoldCount() == 1 && emptyInbox()) {
 			advance();
 		}

@@ -213,10 +213,6 @@ public final class Task {
 		return state == State.QUEUED || state == State.BLOCKED;
 	}
 
-	boolean hasLeftTheQueue() {
-		return state.compareTo(State.QUEUED) > 0;
-	}
-
 	/** Orders tasks by priority, highest first, and then by arrival. */
 	static int startOrder(Task one, Task other) {
 		int byPriority = Integer.compare(other.options().priority(), one.options().priority());

@@ -1,5 +1,6 @@
 package io.github.governedpool.internal.pool;
 
+import java.lang.ref.WeakReference;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.concurrent.ThreadFactory;
@@ -26,11 +27,11 @@ final class Worker extends PacedWorker {
 	int index;
 
 	/**
-	 * Of the tasks that the current one has submitted to this pool, the newest, and the
-	 * oldest that may not have started. Only the worker's thread changes it, under its
-	 * monitor or the pool's lock. Others read it under both.
+	 * Tasks that the current one has submitted to this pool, oldest first. Weak, so that
+	 * a parent that lives long keeps no results. The worker adds to it under the deque's
+	 * monitor, and clears it under the pool's lock. The watchdog reads it under both.
 	 */
-	private final Deque<Task> children = new ArrayDeque<>(1);
+	private final Deque<WeakReference<Task>> children = new ArrayDeque<>(1);
 
 	/** The task being run, or whose future's callbacks are. */
 	@Nullable Task task;
@@ -67,17 +68,24 @@ final class Worker extends PacedWorker {
 		return task != null && running() == null;
 	}
 
-	/** Needs no lock: a stale state only keeps a child for longer. */
+	/**
+	 * Past the limit, it keeps the oldest children and the newest, which is the last to
+	 * start. Needs no lock, since a stale state only keeps a child for longer.
+	 */
 	void addChild(Task child, int limit) {
 		synchronized (children) {
-			while (!children.isEmpty() && children.getFirst().hasLeftTheQueue()) {
+			while (!children.isEmpty() && hasLeftTheQueue(children.getFirst().get())) {
 				children.removeFirst();
 			}
 			if (children.size() > limit) {
 				children.removeLast();
 			}
-			children.add(child);
+			children.add(new WeakReference<>(child));
 		}
+	}
+
+	private static boolean hasLeftTheQueue(@Nullable Task task) {
+		return task == null || task.state.compareTo(Task.State.QUEUED) > 0;
 	}
 
 	void clearTask() {
@@ -112,6 +120,7 @@ final class Worker extends PacedWorker {
 			}
 			boolean awaitsResults = AWAITING_RESULTS.matcher(blocker.getClass().getName()).matches();
 			return children.stream()
+				.flatMap((child) -> Stream.ofNullable(child.get()))
 				.filter((child) -> child.isQueued() && (awaitsResults || child.completion.isAwaitedWith(blocker)))
 				.findFirst()
 				.stream();

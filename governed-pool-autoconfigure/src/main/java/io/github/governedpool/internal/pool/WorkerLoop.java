@@ -89,7 +89,7 @@ final class WorkerLoop {
 			return;
 		}
 		clock.taskReturned();
-		pool.lock.lockWithoutQueueing();
+		pool.lock.spinThenLock();
 		try {
 			callbacksAt = clock.endOfTask();
 			Thread.interrupted();
@@ -109,7 +109,7 @@ final class WorkerLoop {
 	 */
 	private boolean nextTask() {
 		clock.taskReturned();
-		pool.lock.lockWithoutQueueing();
+		pool.lock.spinThenLock();
 		try {
 			long now = clock.endOfTask();
 			pool.pacer.awake(worker);
@@ -153,7 +153,7 @@ final class WorkerLoop {
 			completeEnded();
 		}
 		finally {
-			pool.lock.lockWithoutQueueing();
+			pool.lock.spinThenLock();
 			pool.completing--;
 		}
 	}

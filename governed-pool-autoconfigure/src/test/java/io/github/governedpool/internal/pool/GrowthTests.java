@@ -1,5 +1,6 @@
 package io.github.governedpool.internal.pool;
 
+import java.lang.ref.WeakReference;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.time.Duration;
@@ -199,6 +200,20 @@ class GrowthTests {
 		try (Watchdog watchdog = new Watchdog(List.of(pools.of(pool)), pools.threads)) {
 			await().until(parent::isDone);
 		}
+	}
+
+	@Test
+	void aParentThatGoesOnRunningDoesNotKeepItsChildrensResults() {
+		GovernedExecutor pool = pools.create(2, 2, 100);
+		CompletableFuture<WeakReference<Object>> result = new CompletableFuture<>();
+		pool.execute(() -> {
+			result.complete(new WeakReference<>(pool.submitCompletable(() -> new Object()).join()));
+			gate.run();
+		});
+		await().until(() -> {
+			System.gc();
+			return result.join().refersTo(null);
+		});
 	}
 
 	@Test
