@@ -21,6 +21,7 @@ import org.springframework.core.task.TaskDecorator;
 import org.springframework.scheduling.concurrent.ThreadPoolTaskExecutor;
 
 import static com.google.common.base.Preconditions.checkArgument;
+import static com.google.common.base.Preconditions.checkState;
 import static java.util.Objects.requireNonNullElse;
 
 /**
@@ -216,6 +217,7 @@ public class GovernedExecutor extends ThreadPoolTaskExecutor {
 
 	@Override
 	public void setVirtualThreads(boolean wanted) {
+		checkState(!wanted || Runtime.version().feature() >= 21, "Virtual threads need Java 21 or later");
 		virtual = wanted;
 		setThreadFactory(null);
 	}

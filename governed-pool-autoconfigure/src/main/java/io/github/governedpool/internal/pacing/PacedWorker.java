@@ -3,7 +3,10 @@ package io.github.governedpool.internal.pacing;
 /** A worker, as far as its {@link Pacer} is concerned. */
 public abstract class PacedWorker {
 
-	/** Whether it was started or woken, and has not yet looked for a task. */
+	/** Whether it has yet to look for its first task. */
+	boolean starting;
+
+	/** Whether it was woken, and has not yet looked for a task. */
 	boolean waking;
 
 	/** Whether it has run a task since it last spun. */

@@ -41,6 +41,9 @@ public final class Pacer {
 
 	private int workers;
 
+	/** These may be long in coming, so idle workers are woken all the same. */
+	private int starting;
+
 	/** How many workers are {@link PacedWorker#waking}. */
 	private int waking;
 
@@ -71,7 +74,8 @@ public final class Pacer {
 	/** Adds a worker that is about to look for its first task. */
 	public void add(PacedWorker worker) {
 		workers++;
-		expect(worker);
+		worker.starting = true;
+		starting++;
 	}
 
 	public void remove(PacedWorker worker) {
@@ -119,7 +123,7 @@ public final class Pacer {
 
 	/** Whether some worker has no task. */
 	public boolean hasSpare() {
-		return waking > 0 || !idle.isEmpty();
+		return starting + waking > 0 || !idle.isEmpty();
 	}
 
 	/** Notes that a worker is looking for a task. */
@@ -127,6 +131,10 @@ public final class Pacer {
 		if (worker.waking) {
 			worker.waking = false;
 			waking--;
+		}
+		else if (worker.starting) {
+			worker.starting = false;
+			starting--;
 		}
 	}
 

@@ -53,6 +53,11 @@ public final class WakingLock extends RetryingLock {
 		wakeUps.add(wakeUp);
 	}
 
+	/** For the holder. Whether it has asked for this wake-up since it took the lock. */
+	public boolean isDue(Runnable wakeUp) {
+		return wakeUps != null && wakeUps.contains(wakeUp);
+	}
+
 	boolean hasWakeUps() {
 		return wakeUps != null;
 	}

@@ -148,8 +148,10 @@ final class PoolState {
 				(kind) -> !this.settings.kind(kind).equals(KindSettings.NONE));
 		this.runner = new TaskRunner(settings.name(), services);
 		this.pacer = new Pacer(lock, pollingSleep, this::advance, inbox::hasTasks);
-		this.workers = new WorkerSet((worker) -> worker.start(requireNonNullElse(givenThreads, threads),
-				() -> workerLoop.accept(this, worker)), lock, pacer, this::queueHasRoom, this::advance);
+		this.workers = new WorkerSet((worker, first) -> worker.start(requireNonNullElse(givenThreads, threads), () -> {
+			first.run();
+			workerLoop.accept(this, worker);
+		}), lock, pacer, this::queueHasRoom, this::advance);
 		this.dispatcher = new Dispatcher(settings, workers);
 		this.admission = new Admission(lock, dispatcher, rejections);
 		reviewKinds();

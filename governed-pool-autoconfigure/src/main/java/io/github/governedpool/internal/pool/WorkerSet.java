@@ -1,12 +1,15 @@
 package io.github.governedpool.internal.pool;
 
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Queue;
+import java.util.function.BiConsumer;
 import java.util.function.BooleanSupplier;
-import java.util.function.Consumer;
 import java.util.function.Predicate;
 
+import com.google.common.util.concurrent.Runnables;
 import io.github.governedpool.internal.pacing.Pacer;
 import io.github.governedpool.internal.pacing.WakingLock;
 import org.slf4j.Logger;
@@ -24,8 +27,10 @@ final class WorkerSet implements Dispatcher.Threads {
 
 	private static final Logger logger = LoggerFactory.getLogger(WorkerSet.class);
 
-	/** Makes a worker's thread and starts it. Needs no lock. */
-	private final Consumer<Worker> starter;
+	/**
+	 * Makes and starts a worker's thread, which first runs the given code. Needs no lock.
+	 */
+	private final BiConsumer<Worker, Runnable> starter;
 
 	private final WakingLock lock;
 
@@ -38,11 +43,13 @@ final class WorkerSet implements Dispatcher.Threads {
 
 	private final List<Worker> all = new ArrayList<>();
 
+	private Starts latestStarts = new Starts();
+
 	private int largest;
 
 	private boolean startsAreFailing;
 
-	WorkerSet(Consumer<Worker> starter, WakingLock lock, Pacer pacer, BooleanSupplier queueHasRoom,
+	WorkerSet(BiConsumer<Worker, Runnable> starter, WakingLock lock, Pacer pacer, BooleanSupplier queueHasRoom,
 			Runnable afterLoss) {
 		this.starter = starter;
 		this.lock = lock;
@@ -116,10 +123,10 @@ final class WorkerSet implements Dispatcher.Threads {
 		Worker worker = new Worker();
 		try {
 			if (putOff) {
-				lock.wakeOnRelease(() -> startOrForget(worker));
+				startOnRelease(worker);
 			}
 			else {
-				starter.accept(worker);
+				starter.accept(worker, Runnables.doNothing());
 			}
 		}
 		catch (Throwable ex) {
@@ -134,9 +141,18 @@ final class WorkerSet implements Dispatcher.Threads {
 		return true;
 	}
 
-	private void startOrForget(Worker worker) {
+	private void startOnRelease(Worker worker) {
+		if (!lock.isDue(latestStarts)) {
+			latestStarts = new Starts();
+			lock.wakeOnRelease(latestStarts);
+		}
+		latestStarts.workers.add(worker);
+	}
+
+	private boolean startOrForget(Worker worker, Runnable first) {
 		try {
-			starter.accept(worker);
+			starter.accept(worker, first);
+			return true;
 		}
 		catch (Throwable ex) {
 			lock.lock();
@@ -148,6 +164,7 @@ final class WorkerSet implements Dispatcher.Threads {
 			finally {
 				lock.unlock();
 			}
+			return false;
 		}
 	}
 
@@ -170,6 +187,32 @@ final class WorkerSet implements Dispatcher.Threads {
 			all.set(last.index, last);
 		}
 		pacer.remove(worker);
+	}
+
+	/**
+	 * The starts that were put off in one hold of the lock. The holder may be the
+	 * watchdog, or have a task whose time is running, so it starts only one thread, and
+	 * that starts the rest. The list belongs first to the holder, and then to that
+	 * thread.
+	 */
+	private final class Starts implements Runnable {
+
+		private final Queue<Worker> workers = new ArrayDeque<>(1);
+
+		@Override
+		public void run() {
+			boolean handedOver = false;
+			while (!handedOver && !workers.isEmpty()) {
+				handedOver = startOrForget(workers.remove(), this::startTheRest);
+			}
+		}
+
+		private void startTheRest() {
+			while (!workers.isEmpty()) {
+				startOrForget(workers.remove(), Runnables.doNothing());
+			}
+		}
+
 	}
 
 }

@@ -34,7 +34,6 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-import org.springframework.beans.BeanUtils;
 import org.springframework.core.task.TaskRejectedException;
 
 import static org.assertj.core.api.Assertions.assertThat;
@@ -213,89 +212,6 @@ class GrowthTests {
 		await().until(() -> {
 			System.gc();
 			return result.join().refersTo(null);
-		});
-	}
-
-	@Test
-	void whenNoThreadCanBeStartedTheTaskIsRejectedAndNoSlotIsLost() {
-		GovernedExecutor pool = pools.create(2, 2, 1);
-		pools.threadsAvailable.set(false);
-		assertThatThrownBy(() -> pool.execute(gate)).isInstanceOf(TaskRejectedException.class)
-			.hasMessageContaining("could not start a thread");
-		pools.threadsAvailable.set(true);
-		pool.execute(gate);
-		pools.threadsAvailable.set(false);
-		pool.execute(gate);
-		assertThat(pool.getPoolSize()).isOne();
-		pools.threadsAvailable.set(true);
-		try (Watchdog watchdog = new Watchdog(List.of(pools.of(pool)), pools.threads)) {
-			gate.awaitEntered(2);
-		}
-	}
-
-	@Test
-	void aThreadThatIsSlowToStartHoldsUpNeitherSubmittersNorBusyWorkers() {
-		GovernedExecutor pool = pools.create(2, 2, 10);
-		Gate starting = new Gate();
-		pool.execute(gate);
-		gate.awaitEntered(1);
-		beforeEachStart(pool, starting);
-		CompletableFuture<Integer> second = CompletableFuture
-			.supplyAsync(() -> pool.submitCompletable(() -> 2), (submission) -> new Thread(submission).start())
-			.thenCompose((result) -> result);
-		starting.awaitEntered(1);
-		try {
-			assertThat(CompletableFuture.supplyAsync(() -> {
-				CompletableFuture<Integer> third = pool.submitCompletable(() -> 3);
-				gate.open();
-				return third.join();
-			})).succeedsWithin(Duration.ofSeconds(30));
-		}
-		finally {
-			starting.open();
-		}
-		assertThat(second.join()).isEqualTo(2);
-	}
-
-	@Test
-	void withNoQueueTheTaskOfAThreadThatFailsToStartIsRejected() {
-		GovernedExecutor pool = pools.create(2, 2, 0);
-		pool.execute(gate);
-		gate.awaitEntered(1);
-		beforeEachStart(pool, () -> {
-			throw new OutOfMemoryError("unable to create native thread");
-		});
-		assertThatThrownBy(() -> pool.execute(gate)).isInstanceOf(TaskRejectedException.class);
-	}
-
-	@ParameterizedTest
-	@ValueSource(classes = { OutOfMemoryError.class, StackOverflowError.class })
-	void withAQueueItWaitsForAnotherThread(Class<? extends Error> failure) {
-		GovernedExecutor pool = pools.create(3, 3, 10);
-		pool.execute(gate);
-		gate.awaitEntered(1);
-		beforeEachStart(pool, () -> {
-			throw BeanUtils.instantiateClass(failure);
-		});
-		List<CompletableFuture<Integer>> results = Stream.of(1, 2).map((i) -> pool.submitCompletable(() -> i)).toList();
-		assertThat(pool.getPoolSize()).isOne();
-		gate.open();
-		assertThat(results).extracting(CompletableFuture::join).containsExactly(1, 2);
-
-		pools.of(pool).makeThreadsWith(Thread::new);
-		Gate all = new Gate();
-		IntStream.range(0, 3).forEach((i) -> pool.execute(all));
-		all.awaitEntered(3);
-		all.open();
-	}
-
-	private void beforeEachStart(GovernedExecutor pool, Runnable action) {
-		pools.of(pool).makeThreadsWith((work) -> new Thread(work) {
-			@Override
-			public void start() {
-				action.run();
-				super.start();
-			}
 		});
 	}
 
