@@ -10,6 +10,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Condition;
 import java.util.stream.Stream;
 
+import com.google.common.primitives.Longs;
 import io.github.governedpool.RejectionReason;
 import io.github.governedpool.internal.config.PoolSettings;
 import io.github.governedpool.internal.config.RejectionAction;
@@ -136,26 +137,38 @@ final class Admission {
 		// first.
 		advance();
 		lock.wakeNow();
-		try {
-			long tasksRun;
-			do {
-				tasksRun = dispatcher.tasksRun();
-				long left = Math.min(TimeUnit.NANOSECONDS.convert(dispatcher.settings().rejectionWait()),
-						task.completion.patienceNanos());
-				while (mustWait(task) && left > 0) {
-					left = turn.awaitNanos(left);
-				}
-			}
-			while (mustWait(task) && dispatcher.settings().waitsWhileTasksEnd() && dispatcher.tasksRun() > tasksRun);
-		}
-		catch (InterruptedException ex) {
-			Thread.currentThread().interrupt();
-		}
+		boolean expired = awaitTurn(task, turn);
 		if (task.state != Task.State.NEW) {
 			return null;
 		}
 		leaveLine(waiter);
-		return reject(task, requireNonNullElse(whyClosedTo(task.kind), reason), RejectionAction.ABORT);
+		return reject(task, requireNonNullElse(whyClosedTo(task.kind), expired ? RejectionReason.EXPIRED : reason),
+				RejectionAction.ABORT);
+	}
+
+	/** Returns whether the queue-timeout passed meanwhile. */
+	private boolean awaitTurn(Task task, Condition turn) {
+		long timeout = dispatcher.settings().queueTimeout().toNanos();
+		long untilExpiry = (timeout > 0 && task.completion.mayBeDropped() && !task.isHeld()) ? timeout : Long.MAX_VALUE;
+		try {
+			long tasksRun;
+			do {
+				tasksRun = dispatcher.tasksRun();
+				long limit = Longs.min(TimeUnit.NANOSECONDS.convert(dispatcher.settings().rejectionWait()),
+						task.completion.patienceNanos(), untilExpiry);
+				long left = limit;
+				while (mustWait(task) && left > 0) {
+					left = turn.awaitNanos(left);
+				}
+				untilExpiry -= limit - left;
+			}
+			while (mustWait(task) && untilExpiry > 0 && dispatcher.settings().waitsWhileTasksEnd()
+					&& dispatcher.tasksRun() > tasksRun);
+		}
+		catch (InterruptedException ex) {
+			Thread.currentThread().interrupt();
+		}
+		return untilExpiry <= 0;
 	}
 
 	private boolean mustWait(Task task) {

@@ -15,6 +15,7 @@ import io.github.governedpool.TaskCounts;
 import io.github.governedpool.internal.bulkhead.LimitedBulkhead;
 import io.github.governedpool.internal.config.BulkheadSettings;
 import io.github.governedpool.internal.config.KindSettings;
+import io.github.governedpool.internal.config.PoolSettings.Policy;
 import io.github.governedpool.internal.executor.GovernedExecutor;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -57,6 +58,16 @@ class TimeoutTests {
 		assertThat(young).isNotDone();
 		gate.open();
 		assertThat(foreign.join()).isOne();
+	}
+
+	@Test
+	void aTaskWhoseSubmitterWaitsForAPlaceExpiresToo() {
+		GovernedExecutor pool = pools.blocked(0,
+				(settings) -> settings.rejection(Policy.WAIT)
+					.rejectionWait(Duration.ofSeconds(30))
+					.queueTimeout(Duration.ofMillis(10)));
+		assertThatThrownBy(() -> pool.execute(gate)).isInstanceOf(TaskRejectedException.class)
+			.hasMessageContaining("queue-timeout");
 	}
 
 	@Test
