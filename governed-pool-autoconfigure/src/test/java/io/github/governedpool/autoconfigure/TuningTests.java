@@ -72,6 +72,10 @@ class TuningTests {
 						(pool) -> pool.kind("risk-check"), (pool) -> pool.alerts().busyFor())
 				.containsExactly(2, PoolSettings.Policy.CALLER_RUNS, Duration.ofSeconds(3),
 						new KindSettings(1, null, true), Duration.ofSeconds(5));
+			assertThat(http.post(POOL + "/risk-check", "{\"maxConcurrency\":\"none\"}").body())
+				.contains("\"before\":\"1\",\"after\":\"none\"");
+			assertThat(http.post("/actuator/governedpools/bank", "{\"maxConcurrency\":\"none\"}").statusCode())
+				.isEqualTo(400);
 			assertThat(http.post("/actuator/governedpools/bank", "{\"maxWait\":\"1s\"}").statusCode()).isEqualTo(200);
 			assertThat(context.getBean(Bulkhead.class).snapshot())
 				.extracting(Bulkhead.Snapshot::maxConcurrency, Bulkhead.Snapshot::maxWait)

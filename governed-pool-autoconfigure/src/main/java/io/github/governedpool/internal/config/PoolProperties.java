@@ -74,7 +74,7 @@ public record PoolProperties(
 	 */
 	public record KindProperties(
 	// @formatter:off
-			@Range(min = 1) @Nullable Integer maxConcurrency,
+			@Range(min = 1, orNone = true) @Nullable Integer maxConcurrency,
 			@NotForDefaultPool @Nullable Duration runTimeout,
 			@DefaultValue("false") boolean paused,
 			@Nullable Boolean cutOff) {

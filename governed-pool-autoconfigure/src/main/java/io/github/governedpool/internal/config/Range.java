@@ -16,4 +16,7 @@ public @interface Range {
 
 	int max() default Integer.MAX_VALUE;
 
+	/** Whether the number is a limit that {@code none} lifts. */
+	boolean orNone() default false;
+
 }

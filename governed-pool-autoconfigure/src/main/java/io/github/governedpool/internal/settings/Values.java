@@ -72,6 +72,9 @@ final class Values {
 		if (type == DataSize.class) {
 			return size(text);
 		}
+		if (range != null && range.orNone() && text.equalsIgnoreCase("none")) {
+			return Integer.MAX_VALUE;
+		}
 		String plain = (range != null && GROUPED_NUMBER.matcher(text).matches()) ? text.replaceAll("[,_]", "") : text;
 		Object value;
 		try {
@@ -93,7 +96,8 @@ final class Values {
 				.collect(Collectors.joining(", ", "one of ", ""));
 		}
 		return (range != null) ? "a whole number from " + range.min()
-				+ ((range.max() < Integer.MAX_VALUE) ? " to " + range.max() : " up") : "true or false";
+				+ ((range.max() < Integer.MAX_VALUE) ? " to " + range.max() : " up")
+				+ (range.orNone() ? ", or none" : "") : "true or false";
 	}
 
 	private static Duration duration(String text, @Nullable Range range) throws Unreadable {
