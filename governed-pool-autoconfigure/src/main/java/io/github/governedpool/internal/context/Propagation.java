@@ -63,6 +63,11 @@ public final class Propagation {
 		return current().empty().capture();
 	}
 
+	/** Returns the context of a task that is nobody's. */
+	public TaskContext none() {
+		return current().empty();
+	}
+
 	public boolean hasDecorators() {
 		return !decorators.isEmpty();
 	}

@@ -30,11 +30,14 @@ final class ForeignCompletion implements Completion.ForeignFuture {
 	 */
 	private final List<Future<?>> futures;
 
+	/** Those before this index are held by the task's code, and may be shared. */
+	private final int firstOwn;
+
 	private final List<Future<?>> sources;
 
 	private final @Nullable NamedCall call;
 
-	private final Object code;
+	private final Object work;
 
 	private final boolean mayBeDropped;
 
@@ -52,9 +55,10 @@ final class ForeignCompletion implements Completion.ForeignFuture {
 	private ForeignCompletion(Pool pool, TaskInspector contents, boolean hasOwnFuture) {
 		this.pool = pool;
 		this.futures = contents.futures();
+		this.firstOwn = futures.size() - contents.ownFutures();
 		this.sources = contents.sources();
 		this.call = contents.call();
-		this.code = contents.code();
+		this.work = contents.work();
 		this.mayBeDropped = !contents.mayHideWaiter(hasOwnFuture);
 		this.fallbackHasResult = contents.governed() != null && !(contents.governed().body() instanceof Runnable);
 		if (contents.wrapsFuture()) {
@@ -65,9 +69,10 @@ final class ForeignCompletion implements Completion.ForeignFuture {
 	private ForeignCompletion(Pool pool, Object shell, NamedCall call) {
 		this.pool = pool;
 		this.futures = List.of();
+		this.firstOwn = 0;
 		this.sources = List.of();
 		this.call = call;
-		this.code = shell;
+		this.work = shell;
 		this.mayBeDropped = true;
 		this.fallbackHasResult = false;
 	}
@@ -84,9 +89,9 @@ final class ForeignCompletion implements Completion.ForeignFuture {
 				: new ForeignCompletion(pool, contents, hasOwnFuture);
 	}
 
-	/** Returns the user's own code, without the futures and wrappers around it. */
-	Object code() {
-		return code;
+	/** Returns the work, without the futures around it. */
+	Object work() {
+		return work;
 	}
 
 	void attach(Task submitted) {
@@ -94,14 +99,14 @@ final class ForeignCompletion implements Completion.ForeignFuture {
 	}
 
 	@Override
-	public boolean run(Object work) throws Throwable {
+	public boolean run(Object submitted) throws Throwable {
 		starting();
-		((Runnable) work).run();
+		((Runnable) submitted).run();
 		return checkResult();
 	}
 
 	void starting() {
-		abandonedAtStart = isAnyDone();
+		abandonedAtStart = isGivenUp();
 		if (wrapperDue) {
 			takeWrapper();
 		}
@@ -206,7 +211,7 @@ final class ForeignCompletion implements Completion.ForeignFuture {
 
 	@Override
 	public boolean isAbandoned() {
-		return mayBeDropped && isAnyDone();
+		return mayBeDropped && isGivenUp();
 	}
 
 	/** Whether the task is nothing but a future, and that was cancelled. */
@@ -214,9 +219,11 @@ final class ForeignCompletion implements Completion.ForeignFuture {
 		return !wrapperDue && futures.stream().anyMatch(Future::isCancelled);
 	}
 
-	private boolean isAnyDone() {
-		for (int i = 0; i < futures.size(); i++) {
-			if (futures.get(i).isDone()) {
+	/** A future that is a task ends in any other way only by being run elsewhere. */
+	private boolean isGivenUp() {
+		for (int i = firstOwn; i < futures.size(); i++) {
+			Future<?> future = futures.get(i);
+			if (future.isDone() && (future.isCancelled() || !(future instanceof Runnable))) {
 				return true;
 			}
 		}

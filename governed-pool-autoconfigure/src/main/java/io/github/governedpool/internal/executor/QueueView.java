@@ -54,7 +54,7 @@ final class QueueView extends AbstractQueue<Runnable> implements BlockingQueue<R
 	 * are complete.
 	 */
 	static Runnable workOf(Task task) {
-		Object work = (task.completion() instanceof ForeignCompletion foreign) ? foreign.code() : task.work();
+		Object work = (task.completion() instanceof ForeignCompletion foreign) ? foreign.work() : task.work();
 		if (work instanceof Runnable runnable) {
 			return runnable;
 		}

@@ -1,11 +1,15 @@
 package io.github.governedpool.internal.executor;
 
 import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.regex.Pattern;
 
 import io.github.governedpool.GovernedTask;
 import io.github.governedpool.ReplayableTask;
+import io.github.governedpool.internal.context.Propagation;
 import io.github.governedpool.internal.kind.KindNames;
 import io.github.governedpool.internal.kind.NamedCall;
 import io.github.governedpool.internal.kind.TaskInspector;
@@ -14,6 +18,7 @@ import io.github.governedpool.internal.pool.Kind;
 import io.github.governedpool.internal.pool.Pool;
 import io.github.governedpool.internal.pool.Task;
 import io.github.governedpool.internal.pool.TaskOptions;
+import io.github.governedpool.internal.stats.Outcome;
 import io.github.governedpool.internal.transaction.Transactions;
 import org.jspecify.annotations.Nullable;
 
@@ -29,6 +34,13 @@ import static java.util.Objects.requireNonNullElse;
  * the pool.
  */
 public final class TaskSubmitter {
+
+	/**
+	 * The thread behind {@link CompletableFuture#delayedExecutor}, which tells nobody of
+	 * a rejection.
+	 */
+	private static final Pattern DELAYING_THREAD = Pattern
+		.compile("CompletableFutureDelayScheduler|ForkJoinPool\\.commonPool-delayScheduler");
 
 	private final Pool pool;
 
@@ -76,12 +88,21 @@ public final class TaskSubmitter {
 		}
 		ForeignCompletion foreign = ForeignCompletion.of(pool, contents, false);
 		Completion nobody = contents.mayHideWaiter(false) ? Completion.Nobody.MAY_HIDE_WAITER : Completion.Nobody.PLAIN;
-		Task task = newTask(work, kinds.of(work, contents, givenKind), contents.governed(),
-				requireNonNullElse(foreign, nobody));
-		if (foreign != null) {
-			foreign.attach(task);
+		Task task = newTask(work, contents, givenKind, requireNonNullElse(foreign, nobody));
+		if (foreign == null) {
+			send(task, work);
+			return;
 		}
-		send(task, work);
+		foreign.attach(task);
+		try {
+			send(task, work);
+		}
+		catch (RejectedExecutionException ex) {
+			if (DELAYING_THREAD.matcher(Thread.currentThread().getName()).matches()) {
+				foreign.complete(Outcome.REJECTED, ex);
+			}
+			throw ex;
+		}
 	}
 
 	private void sendToStore(Runnable work, TaskInspector contents, ReplayableTask.Call<?> call) {
@@ -132,15 +153,20 @@ public final class TaskSubmitter {
 		if (contents.mayHideWaiter(true)) {
 			completion.neverDrop();
 		}
-		return newTask(work, kinds.of(work, contents, null), contents.governed(), completion);
+		return newTask(work, contents, null, completion);
 	}
 
 	private Task uninspected(Object work, Kind kind, Completion completion) {
-		return newTask(work, kind, (work instanceof GovernedTask<?, ?> named) ? named.parts() : null, completion);
+		TaskOptions options = (work instanceof GovernedTask<?, ?> named) ? TaskOptions.of(named.parts())
+				: TaskOptions.NONE;
+		return new Task(work, kind, options, services.propagation().get().capture(), completion);
 	}
 
-	private Task newTask(Object work, Kind kind, GovernedTask.@Nullable Parts<?> governed, Completion completion) {
-		return new Task(work, kind, TaskOptions.of(governed), services.propagation().get().capture(), completion);
+	/** A task that runs the work of many must not run it as one of them. */
+	private Task newTask(Object work, TaskInspector contents, @Nullable String givenKind, Completion completion) {
+		Propagation propagation = services.propagation().get();
+		return new Task(work, kinds.of(work, contents, givenKind), TaskOptions.of(contents.governed()),
+				contents.runsForOthers() ? propagation.none() : propagation.capture(), completion);
 	}
 
 	/**

@@ -39,6 +39,19 @@ public final class TaskInspector {
 
 	private List<Future<?>> sources = List.of();
 
+	/** How many of the futures were found before {@link #insideWork}. */
+	private int ownFutures;
+
+	private @Nullable Object work;
+
+	/**
+	 * Whether the application's code has been passed, below a future. Any future further
+	 * in is only held by that code, and may be shared with other tasks.
+	 */
+	private boolean insideWork;
+
+	private boolean runsForOthers;
+
 	private boolean wrapsFuture;
 
 	private boolean libraryMayWait;
@@ -109,11 +122,17 @@ public final class TaskInspector {
 		declaredKind = (declaredKind != null) ? declaredKind : shape.declaredKind();
 		libraryMayWait |= shape.hasWaiter() && shape.library();
 		applicationMayWait |= shape.hasWaiter();
-		if (shape.role() == TaskShape.Role.STAGE) {
-			noteStage(object, (shape.dependent() != null) ? shape.dependent().get(object) : null);
-		}
-		else if (shape.role() == TaskShape.Role.FUTURE_TASK) {
-			addFuture(object, (Future<?>) object);
+		Object dependent = (shape.dependent() != null) ? shape.dependent().get(object) : null;
+		switch (shape.role()) {
+			case STAGE -> noteStage(object, dependent);
+			case FUTURE_TASK -> noteFutureTask((Future<?>) object);
+			case SHARED_RUNNER -> runsForOthers = true;
+			case OTHER -> noteWork(object, shape);
+			default -> {
+				if (dependent instanceof Future<?> future) {
+					addFuture(object, future);
+				}
+			}
 		}
 		for (int i = 0; i < shape.sources().size(); i++) {
 			if (shape.sources().get(i).get(object) instanceof Future<?> future) {
@@ -135,9 +154,27 @@ public final class TaskInspector {
 		}
 	}
 
+	/** One that is held, and has been run already, says nothing about this task. */
+	private void noteFutureTask(Future<?> future) {
+		if (future == task || !future.isDone()) {
+			addFuture(future, future);
+		}
+	}
+
+	private void noteWork(Object object, TaskShape shape) {
+		if (ownFutures > 0) {
+			work = requireNonNullElse(work, object);
+			insideWork |= !shape.library();
+		}
+	}
+
 	private void addFuture(Object holder, Future<?> future) {
 		wrapsFuture |= futures.isEmpty() && holder != task;
 		futures = plus(futures, future);
+		if (!insideWork) {
+			ownFutures++;
+			work = null;
+		}
 	}
 
 	private static List<Future<?>> plus(List<Future<?>> list, Future<?> first) {
@@ -147,6 +184,14 @@ public final class TaskInspector {
 	/** Returns the user's own code, or the task itself if none was found. */
 	public Object code() {
 		return requireNonNullElse(code, task);
+	}
+
+	/**
+	 * Returns all that the task's own futures would run, or the task itself if it has
+	 * none.
+	 */
+	public Object work() {
+		return requireNonNullElse(work, task);
 	}
 
 	/** Returns the name in the outermost {@link TaskKind}. */
@@ -168,6 +213,16 @@ public final class TaskInspector {
 		return futures;
 	}
 
+	/** Returns how many of those, from the end, stand for the whole task. */
+	public int ownFutures() {
+		return ownFutures;
+	}
+
+	/** Whether the task runs what others have given to another executor. */
+	public boolean runsForOthers() {
+		return runsForOthers;
+	}
+
 	/** Returns the futures whose results the task is given, if it is a stage. */
 	public List<Future<?>> sources() {
 		return sources;
@@ -184,7 +239,7 @@ public final class TaskInspector {
 	 * has no other.
 	 */
 	public boolean mayHideWaiter(boolean hasOwnFuture) {
-		return libraryMayWait || (applicationMayWait && !hasOwnFuture && futures.isEmpty());
+		return libraryMayWait || ((applicationMayWait || runsForOthers) && !hasOwnFuture && futures.isEmpty());
 	}
 
 }

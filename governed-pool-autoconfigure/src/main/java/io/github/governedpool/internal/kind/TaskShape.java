@@ -42,8 +42,7 @@ import static com.google.common.base.Preconditions.checkArgument;
  * @param library whether the class belongs to the JDK or a well-known library
  * @param declaredKind the name in its {@link TaskKind}
  * @param links the fields that may lead to the user's code, likeliest first
- * @param dependent for a task of {@link CompletableFuture}'s, the future that it
- * completes
+ * @param dependent the future that it completes, if that is another object
  * @param sources for a stage, the futures whose results it is given
  * @param hasWaiter whether it holds something that may be waiting for it, and that cannot
  * be told of a rejection
@@ -71,6 +70,8 @@ record TaskShape(Role role, boolean library, @Nullable String declaredKind, List
 
 	private static final Pattern WAITER = Pattern.compile(
 			"Future|CompletionStage|Promise|Subscriber|Continuation|(Mono|Flux)Sink|DeferredResult|ResponseBodyEmitter|WebAsyncManager|AsyncContext");
+
+	private static final Pattern ADAPTERS = Pattern.compile("(java|com\\.google\\.common)\\.util\\.concurrent\\..*");
 
 	private static final ClassValue<TaskShape> SHAPES = new ClassValue<>() {
 		@Override
@@ -106,13 +107,20 @@ record TaskShape(Role role, boolean library, @Nullable String declaredKind, List
 					.filter((field) -> rank(field) >= 0)
 					.sorted(Comparator.comparingInt(TaskShape::rank)));
 		boolean future = Future.class.isAssignableFrom(type);
-		Predicate<Field> isDependent = (field) -> field.getName().equals("dep")
-				&& CompletableFuture.AsynchronousCompletionTask.class.isAssignableFrom(type);
+		Role role = SharedRunners.includes(type) ? Role.SHARED_RUNNER : Role.of(type);
 
-		return new TaskShape(Role.of(type), isLibrary(type.getName()), declaredKind(type), getters(links),
-				Iterables.getFirst(getters(libraries.stream().filter(isDependent)), null),
+		return new TaskShape(role, isLibrary(type.getName()), declaredKind(type), getters(links),
+				Iterables.getFirst(getters(Stream.ofNullable(dependentOf(type, role))), null),
 				getters(libraries.stream().filter((field) -> future && field.getName().matches("src|snd|inputFuture"))),
 				!future && Stream.concat(own.stream(), libraries.stream()).anyMatch((field) -> is(field, WAITER)));
+	}
+
+	/** The task of Guava's {@code whenAllSucceed} is an inner class of its future. */
+	private static @Nullable Field dependentOf(Class<?> type, Role role) {
+		if (type.getName().startsWith("com.google.common.util.concurrent.CombinedFuture$")) {
+			return ReflectionUtils.findField(type, "this$0");
+		}
+		return (role == Role.STAGE) ? ReflectionUtils.findField(type, "dep") : null;
 	}
 
 	/**
@@ -172,7 +180,15 @@ record TaskShape(Role role, boolean library, @Nullable String declaredKind, List
 	 */
 	enum Role {
 
-		NAMED_CALL, STAGE, FUTURE_TASK, OTHER;
+		NAMED_CALL, STAGE, FUTURE_TASK,
+
+		/** What a future's library puts between the future and the work. */
+		ADAPTER,
+
+		/** One of the {@link SharedRunners}. */
+		SHARED_RUNNER,
+
+		OTHER;
 
 		static Role of(Class<?> type) {
 			if (NamedCall.class.isAssignableFrom(type)) {
@@ -181,7 +197,10 @@ record TaskShape(Role role, boolean library, @Nullable String declaredKind, List
 			if (CompletableFuture.AsynchronousCompletionTask.class.isAssignableFrom(type)) {
 				return STAGE;
 			}
-			return (Future.class.isAssignableFrom(type) && Runnable.class.isAssignableFrom(type)) ? FUTURE_TASK : OTHER;
+			if (Future.class.isAssignableFrom(type) && Runnable.class.isAssignableFrom(type)) {
+				return FUTURE_TASK;
+			}
+			return ADAPTERS.matcher(type.getName()).matches() ? ADAPTER : OTHER;
 		}
 
 	}

@@ -7,7 +7,9 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
@@ -29,6 +31,7 @@ import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
@@ -290,6 +293,81 @@ class ForeignFutureTests {
 		pool.execute(new WithCallback(Thread::yield));
 		pool.execute(new Configured(Thread::yield));
 		assertThat(kinds(pool)).containsExactly("ForeignFutureTests.WithCallback", "ForeignFutureTests.Configured");
+	}
+
+	@Test
+	void aCombinedFutureFailsWhenItsTaskExpires() {
+		GovernedExecutor pool = pools.blocked(5, (settings) -> settings.queueTimeout(SECOND));
+		Future<Integer> combined = Futures.whenAllSucceed(Futures.immediateFuture(1)).call(runs::incrementAndGet, pool);
+		time.accept(SECOND);
+		assertThat(combined).failsWithin(Duration.ofSeconds(30))
+			.withThrowableThat()
+			.withMessageContaining("queue-timeout");
+	}
+
+	@Test
+	void aDelayedTaskThatMeetsAFullPoolFailsItsFuture() {
+		Executor delayed = CompletableFuture.delayedExecutor(1, TimeUnit.MILLISECONDS, pools.blocked(0, Policy.ABORT));
+		assertThat(CompletableFuture.supplyAsync(runs::incrementAndGet, delayed)).failsWithin(Duration.ofSeconds(30))
+			.withThrowableThat()
+			.withCauseInstanceOf(TaskRejectedException.class);
+	}
+
+	@Test
+	void aSubmitterThatIsToldOfARejectionMayStillRunTheFuture() throws Exception {
+		GovernedExecutor pool = pools.blocked(0, Policy.ABORT);
+		FutureTask<Integer> task = new FutureTask<>(runs::incrementAndGet);
+		assertThatThrownBy(() -> pool.execute(task)).isInstanceOf(TaskRejectedException.class);
+		task.run();
+		assertThat(task.get()).isOne();
+	}
+
+	@ParameterizedTest
+	@ValueSource(booleans = { true, false })
+	void tasksThatShareAFutureWhichRunsOnceAllRunInTurn(boolean ranBefore) {
+		GovernedExecutor pool = pools.blocked(5, Policy.ABORT);
+		Runnable once = new FutureTask<>(() -> 1);
+		if (ranBefore) {
+			once.run();
+		}
+		pool.execute(() -> {
+			once.run();
+			runs.incrementAndGet();
+		});
+		CompletableFuture<Integer> second = CompletableFuture.supplyAsync(() -> {
+			once.run();
+			return runs.incrementAndGet();
+		}, pool);
+		once.run();
+		time.accept(SECOND);
+		assertThat(pool.getQueueSize()).isEqualTo(2);
+		gate.open();
+		assertThat(second.join()).isEqualTo(2);
+		assertThat(pools.atRest(pool).completed()).isEqualTo(3);
+	}
+
+	@Test
+	void cancellingAFutureThatATaskOnlyHoldsLeavesThatTask() {
+		GovernedExecutor pool = pools.blocked(5, Policy.ABORT);
+		Runnable held = new FutureTask<>(() -> 1);
+		CompletableFuture<Void> holder = CompletableFuture.runAsync(() -> held.run(), pool);
+		((Future<?>) held).cancel(false);
+		time.accept(SECOND);
+		gate.open();
+		assertThat(holder).succeedsWithin(Duration.ofSeconds(30));
+	}
+
+	@ParameterizedTest
+	@EnumSource(mode = EnumSource.Mode.EXCLUDE, names = { "SUBMITTED_FUTURE_TASK" })
+	void shutdownNowHandsBackTheWholeOfATaskThatHoldsAnother(WayOfSubmitting way) {
+		GovernedExecutor pool = pools.blocked(5, Policy.ABORT);
+		Runnable step = runs::incrementAndGet;
+		way.submit(pool, () -> {
+			step.run();
+			return runs.addAndGet(10);
+		});
+		pool.getThreadPoolExecutor().shutdownNow().forEach(Runnable::run);
+		assertThat(runs).hasValue(11);
 	}
 
 	private List<String> kinds(GovernedExecutor pool) {
