@@ -3,6 +3,7 @@ package io.github.governedpool.internal.executor;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.Future;
+import java.util.concurrent.RunnableFuture;
 
 import io.github.governedpool.internal.kind.ForeignFutures;
 import io.github.governedpool.internal.kind.NamedCall;
@@ -30,8 +31,8 @@ final class ForeignCompletion implements Completion.ForeignFuture {
 	 */
 	private final List<Future<?>> futures;
 
-	/** Those before this index are held by the task's code, and may be shared. */
-	private final int firstOwn;
+	/** Those of them that stand for the whole task. */
+	private final List<Future<?>> ownFutures;
 
 	private final List<Future<?>> sources;
 
@@ -55,7 +56,7 @@ final class ForeignCompletion implements Completion.ForeignFuture {
 	private ForeignCompletion(Pool pool, TaskInspector contents, boolean hasOwnFuture) {
 		this.pool = pool;
 		this.futures = contents.futures();
-		this.firstOwn = futures.size() - contents.ownFutures();
+		this.ownFutures = contents.ownFutures();
 		this.sources = contents.sources();
 		this.call = contents.call();
 		this.work = contents.work();
@@ -69,7 +70,7 @@ final class ForeignCompletion implements Completion.ForeignFuture {
 	private ForeignCompletion(Pool pool, Object shell, NamedCall call) {
 		this.pool = pool;
 		this.futures = List.of();
-		this.firstOwn = 0;
+		this.ownFutures = List.of();
 		this.sources = List.of();
 		this.call = call;
 		this.work = shell;
@@ -219,11 +220,13 @@ final class ForeignCompletion implements Completion.ForeignFuture {
 		return !wrapperDue && futures.stream().anyMatch(Future::isCancelled);
 	}
 
-	/** A future that is a task ends in any other way only by being run elsewhere. */
+	/**
+	 * A {@link RunnableFuture} that is done and not cancelled was run by someone else.
+	 */
 	private boolean isGivenUp() {
-		for (int i = firstOwn; i < futures.size(); i++) {
-			Future<?> future = futures.get(i);
-			if (future.isDone() && (future.isCancelled() || !(future instanceof Runnable))) {
+		for (int i = 0; i < ownFutures.size(); i++) {
+			Future<?> future = ownFutures.get(i);
+			if (future.isDone() && (future.isCancelled() || !(future instanceof RunnableFuture))) {
 				return true;
 			}
 		}

@@ -12,6 +12,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 
 import com.google.common.collect.Iterables;
+import com.google.common.util.concurrent.AsyncCallable;
 import com.google.common.util.concurrent.Runnables;
 import io.github.governedpool.internal.pool.Pool;
 import io.github.governedpool.internal.pool.Task;
@@ -60,6 +61,9 @@ final class QueueView extends AbstractQueue<Runnable> implements BlockingQueue<R
 		}
 		if (work instanceof Callable<?> callable) {
 			return new FutureTask<>(callable);
+		}
+		if (work instanceof AsyncCallable<?> callable) {
+			return new FutureTask<>(callable::call);
 		}
 		return (work instanceof Supplier<?> supplier) ? new FutureTask<>(supplier::get) : Runnables.doNothing();
 	}

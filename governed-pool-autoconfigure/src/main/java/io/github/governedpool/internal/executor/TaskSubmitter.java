@@ -5,7 +5,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.RejectedExecutionException;
-import java.util.regex.Pattern;
 
 import io.github.governedpool.GovernedTask;
 import io.github.governedpool.ReplayableTask;
@@ -34,13 +33,6 @@ import static java.util.Objects.requireNonNullElse;
  * the pool.
  */
 public final class TaskSubmitter {
-
-	/**
-	 * The thread behind {@link CompletableFuture#delayedExecutor}, which tells nobody of
-	 * a rejection.
-	 */
-	private static final Pattern DELAYING_THREAD = Pattern
-		.compile("CompletableFutureDelayScheduler|ForkJoinPool\\.commonPool-delayScheduler");
 
 	private final Pool pool;
 
@@ -98,11 +90,20 @@ public final class TaskSubmitter {
 			send(task, work);
 		}
 		catch (RejectedExecutionException ex) {
-			if (DELAYING_THREAD.matcher(Thread.currentThread().getName()).matches()) {
+			if (isCalledAfterDelay()) {
 				foreign.complete(Outcome.REJECTED, ex);
 			}
 			throw ex;
 		}
+	}
+
+	/** {@link CompletableFuture#delayedExecutor} tells nobody of a rejection. */
+	private static boolean isCalledAfterDelay() {
+		return StackWalker.getInstance()
+			.walk((frames) -> frames.map(StackWalker.StackFrame::getClassName)
+				.dropWhile((name) -> name.startsWith(TaskSubmitter.class.getPackageName()))
+				.limit(1)
+				.anyMatch("java.util.concurrent.CompletableFuture$TaskSubmitter"::equals));
 	}
 
 	private void sendToStore(Runnable work, TaskInspector contents, ReplayableTask.Call<?> call) {
@@ -162,11 +163,11 @@ public final class TaskSubmitter {
 		return new Task(work, kind, options, services.propagation().get().capture(), completion);
 	}
 
-	/** A task that runs the work of many must not run it as one of them. */
+	/** A task that runs the work of others must not run it as its submitter. */
 	private Task newTask(Object work, TaskInspector contents, @Nullable String givenKind, Completion completion) {
 		Propagation propagation = services.propagation().get();
 		return new Task(work, kinds.of(work, contents, givenKind), TaskOptions.of(contents.governed()),
-				contents.runsForOthers() ? propagation.none() : propagation.capture(), completion);
+				contents.runsForOthers(pool::currentWork) ? propagation.none() : propagation.capture(), completion);
 	}
 
 	/**

@@ -1,8 +1,10 @@
 package io.github.governedpool.internal.kind;
 
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
+import java.util.function.Supplier;
 
 import com.google.common.collect.ImmutableList;
 import io.github.governedpool.GovernedTask;
@@ -39,18 +41,14 @@ public final class TaskInspector {
 
 	private List<Future<?>> sources = List.of();
 
-	/** How many of the futures were found before {@link #insideWork}. */
-	private int ownFutures;
+	/** Set once the application's code has been found below a future. */
+	private @Nullable List<Future<?>> ownFutures;
 
 	private @Nullable Object work;
 
-	/**
-	 * Whether the application's code has been passed, below a future. Any future further
-	 * in is only held by that code, and may be shared with other tasks.
-	 */
-	private boolean insideWork;
-
 	private boolean runsForOthers;
+
+	private boolean stepOfLayer;
 
 	private boolean wrapsFuture;
 
@@ -126,13 +124,10 @@ public final class TaskInspector {
 		switch (shape.role()) {
 			case STAGE -> noteStage(object, dependent);
 			case FUTURE_TASK -> noteFutureTask((Future<?>) object);
-			case SHARED_RUNNER -> runsForOthers = true;
-			case OTHER -> noteWork(object, shape);
-			default -> {
-				if (dependent instanceof Future<?> future) {
-					addFuture(object, future);
-				}
-			}
+			case ADAPTER -> noteAdapter(object, dependent);
+			case LAYER_LOOP -> runsForOthers = true;
+			case LAYER_STEP -> stepOfLayer = true;
+			default -> noteWork(object, shape);
 		}
 		for (int i = 0; i < shape.sources().size(); i++) {
 			if (shape.sources().get(i).get(object) instanceof Future<?> future) {
@@ -161,20 +156,23 @@ public final class TaskInspector {
 		}
 	}
 
+	private void noteAdapter(Object adapter, @Nullable Object dependent) {
+		if (dependent instanceof Future<?> future) {
+			addFuture(adapter, future);
+		}
+	}
+
 	private void noteWork(Object object, TaskShape shape) {
-		if (ownFutures > 0) {
+		if (!futures.isEmpty()) {
 			work = requireNonNullElse(work, object);
-			insideWork |= !shape.library();
+			ownFutures = (ownFutures == null && !shape.library()) ? futures : ownFutures;
 		}
 	}
 
 	private void addFuture(Object holder, Future<?> future) {
 		wrapsFuture |= futures.isEmpty() && holder != task;
 		futures = plus(futures, future);
-		if (!insideWork) {
-			ownFutures++;
-			work = null;
-		}
+		work = null;
 	}
 
 	private static List<Future<?>> plus(List<Future<?>> list, Future<?> first) {
@@ -186,10 +184,7 @@ public final class TaskInspector {
 		return requireNonNullElse(code, task);
 	}
 
-	/**
-	 * Returns all that the task's own futures would run, or the task itself if it has
-	 * none.
-	 */
+	/** Returns all that the innermost future would run, or else the task itself. */
 	public Object work() {
 		return requireNonNullElse(work, task);
 	}
@@ -213,14 +208,19 @@ public final class TaskInspector {
 		return futures;
 	}
 
-	/** Returns how many of those, from the end, stand for the whole task. */
-	public int ownFutures() {
-		return ownFutures;
+	/** Leaves out those that the work only holds, and may share with other tasks. */
+	public List<Future<?>> ownFutures() {
+		return requireNonNullElse(ownFutures, futures);
 	}
 
-	/** Whether the task runs what others have given to another executor. */
-	public boolean runsForOthers() {
-		return runsForOthers;
+	/**
+	 * Whether the task runs work that is not its submitter's, for an executor on top of
+	 * the pool.
+	 * @param submittingTask gives the task that the submitting thread is running, if any
+	 */
+	public boolean runsForOthers(Supplier<Optional<Object>> submittingTask) {
+		return runsForOthers || (stepOfLayer
+				&& submittingTask.get().filter((previous) -> inspect(previous).stepOfLayer).isPresent());
 	}
 
 	/** Returns the futures whose results the task is given, if it is a stage. */
@@ -239,7 +239,8 @@ public final class TaskInspector {
 	 * has no other.
 	 */
 	public boolean mayHideWaiter(boolean hasOwnFuture) {
-		return libraryMayWait || ((applicationMayWait || runsForOthers) && !hasOwnFuture && futures.isEmpty());
+		return libraryMayWait
+				|| ((applicationMayWait || runsForOthers || stepOfLayer) && !hasOwnFuture && futures.isEmpty());
 	}
 
 }

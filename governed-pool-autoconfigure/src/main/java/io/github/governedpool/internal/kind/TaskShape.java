@@ -12,7 +12,6 @@ import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
-import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -107,7 +106,7 @@ record TaskShape(Role role, boolean library, @Nullable String declaredKind, List
 					.filter((field) -> rank(field) >= 0)
 					.sorted(Comparator.comparingInt(TaskShape::rank)));
 		boolean future = Future.class.isAssignableFrom(type);
-		Role role = SharedRunners.includes(type) ? Role.SHARED_RUNNER : Role.of(type);
+		Role role = Role.of(type);
 
 		return new TaskShape(role, isLibrary(type.getName()), declaredKind(type), getters(links),
 				Iterables.getFirst(getters(Stream.ofNullable(dependentOf(type, role))), null),
@@ -185,8 +184,11 @@ record TaskShape(Role role, boolean library, @Nullable String declaredKind, List
 		/** What a future's library puts between the future and the work. */
 		ADAPTER,
 
-		/** One of the {@link SharedRunners}. */
-		SHARED_RUNNER,
+		/** Runs the queue of one of the {@link LayeredExecutors}. */
+		LAYER_LOOP,
+
+		/** Runs one task of such an executor, and may then submit the next. */
+		LAYER_STEP,
 
 		OTHER;
 
@@ -194,11 +196,17 @@ record TaskShape(Role role, boolean library, @Nullable String declaredKind, List
 			if (NamedCall.class.isAssignableFrom(type)) {
 				return NAMED_CALL;
 			}
+			if (LayeredExecutors.isKnownLoop(type)) {
+				return LAYER_LOOP;
+			}
 			if (CompletableFuture.AsynchronousCompletionTask.class.isAssignableFrom(type)) {
 				return STAGE;
 			}
 			if (Future.class.isAssignableFrom(type) && Runnable.class.isAssignableFrom(type)) {
 				return FUTURE_TASK;
+			}
+			if (LayeredExecutors.isTaskOfOne(type)) {
+				return LayeredExecutors.wrapsOneTask(type) ? LAYER_STEP : LAYER_LOOP;
 			}
 			return ADAPTERS.matcher(type.getName()).matches() ? ADAPTER : OTHER;
 		}

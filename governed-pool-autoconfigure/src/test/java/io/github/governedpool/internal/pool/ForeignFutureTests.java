@@ -314,6 +314,20 @@ class ForeignFutureTests {
 	}
 
 	@Test
+	void aWrapperMayRunADelayedTaskThatWasRejected() {
+		GovernedExecutor pool = pools.blocked(0, Policy.ABORT);
+		Executor delayed = CompletableFuture.delayedExecutor(1, TimeUnit.MILLISECONDS, (task) -> {
+			try {
+				pool.execute(task);
+			}
+			catch (TaskRejectedException ex) {
+				task.run();
+			}
+		});
+		assertThat(CompletableFuture.supplyAsync(runs::incrementAndGet, delayed).join()).isOne();
+	}
+
+	@Test
 	void aSubmitterThatIsToldOfARejectionMayStillRunTheFuture() throws Exception {
 		GovernedExecutor pool = pools.blocked(0, Policy.ABORT);
 		FutureTask<Integer> task = new FutureTask<>(runs::incrementAndGet);
@@ -368,6 +382,16 @@ class ForeignFutureTests {
 		});
 		pool.getThreadPoolExecutor().shutdownNow().forEach(Runnable::run);
 		assertThat(runs).hasValue(11);
+	}
+
+	@Test
+	void itAlsoHandsBackWorkBehindTwoFuturesOrInAnAsyncCallable() {
+		GovernedExecutor pool = pools.blocked(5, Policy.ABORT);
+		CompletableFuture.runAsync(WayOfSubmitting.withMdc(new FutureTask<>(runs::incrementAndGet)), pool);
+		Futures.whenAllSucceed(Futures.immediateFuture(1))
+			.callAsync(() -> Futures.immediateFuture(runs.incrementAndGet()), pool);
+		pool.getThreadPoolExecutor().shutdownNow().forEach(Runnable::run);
+		assertThat(runs).hasValue(2);
 	}
 
 	private List<String> kinds(GovernedExecutor pool) {

@@ -11,7 +11,6 @@ import java.util.stream.Stream;
 
 import io.github.governedpool.Gate;
 import io.github.governedpool.internal.config.PoolSettings.Policy;
-import io.github.governedpool.internal.config.PoolSettings.Threads;
 import io.github.governedpool.internal.executor.GovernedExecutor;
 import io.github.governedpool.internal.pacing.Pacer;
 import io.github.governedpool.internal.runtime.Watchdog;

@@ -25,7 +25,7 @@ import org.slf4j.MDC;
 import static org.assertj.core.api.Assertions.assertThat;
 
 /** Executors that run their own queue on a pool. */
-class SharedRunnerTests {
+class LayeredExecutorTests {
 
 	@RegisterExtension
 	final TestPools pools = new TestPools();
@@ -54,6 +54,16 @@ class SharedRunnerTests {
 	void aWrapperOutsideItGivesEachTaskItsOwn(Layer layer) {
 		Executor shared = layer.onTopOf.apply(pools.create(1, 1, 10));
 		assertThat(secondUsersTaskSees((task) -> shared.execute(WayOfSubmitting.withMdc(task)))).isEqualTo("second");
+	}
+
+	@Test
+	void aTaskThatItPassesOnAtOnceKeepsItsContext() {
+		GovernedExecutor pool = pools.create(1, 1, 10);
+		MDC.put("user", "first");
+		assertThat(CompletableFuture.supplyAsync(() -> MDC.get("user"), new Serial(pool)).join()).isEqualTo("first");
+		assertThat(pool.submitCompletable(() -> CompletableFuture.supplyAsync(() -> MDC.get("user"), new Serial(pool)))
+			.join()
+			.join()).isEqualTo("first");
 	}
 
 	@Test
