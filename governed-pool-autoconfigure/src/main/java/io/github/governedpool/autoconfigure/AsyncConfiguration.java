@@ -16,6 +16,7 @@ import org.springframework.beans.factory.config.BeanDefinition;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBooleanProperty;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
+import org.springframework.boot.autoconfigure.condition.SearchStrategy;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.ConditionContext;
 import org.springframework.context.annotation.Conditional;
@@ -68,7 +69,8 @@ class AsyncConfiguration {
 	 * proxy that Boot uses elsewhere.
 	 */
 	@Configuration(proxyBeanMethods = false)
-	@ConditionalOnMissingBean({ AsyncAnnotationBeanPostProcessor.class, AbstractAsyncConfiguration.class })
+	@ConditionalOnMissingBean(value = { AsyncAnnotationBeanPostProcessor.class, AbstractAsyncConfiguration.class },
+			search = SearchStrategy.CURRENT)
 	@Conditional(Enabling.Wanted.class)
 	static class Enabling {
 

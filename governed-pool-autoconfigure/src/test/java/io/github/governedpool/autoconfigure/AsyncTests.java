@@ -79,6 +79,27 @@ class AsyncTests {
 	}
 
 	@Test
+	void aChildContextKeepsItsOwnExecutor() {
+		Apps.runner().withBean("parents", ThreadPoolTaskExecutor.class).run((parent) -> {
+			assertBareRunsOn(runner.withParent(parent).withBean("own", ThreadPoolTaskExecutor.class), "own-");
+			assertBareRunsOn(runner.withParent(parent), "parents-");
+			assertBareRunsOn(new ApplicationContextRunner().withParent(parent)
+				.withUserConfiguration(PlainAsync.class)
+				.withBean(Mailer.class)
+				.withBean("mail", ThreadPoolTaskExecutor.class)
+				.withBean("taskExecutor", ThreadPoolTaskExecutor.class), "taskExecutor-");
+		});
+	}
+
+	@Test
+	void aChildContextDoesNotTakeItsParentsSchedulerForAnExecutor() {
+		Apps.runner()
+			.withBean(ExecutorService.class, Executors::newSingleThreadExecutor)
+			.withUserConfiguration(Scheduling.class)
+			.run((parent) -> assertBareRunsOn(runner.withParent(parent), "default-"));
+	}
+
+	@Test
 	void theApplicationsOwnConfigurerWins(CapturedOutput log) {
 		assertBareRunsOn(runner.withUserConfiguration(OwnConfigurer.class), "configured-");
 		assertThat(log).doesNotContain("Applied @EnableAsync");
@@ -255,6 +276,11 @@ class AsyncTests {
 			return (failure, method, arguments) -> LoggerFactory.getLogger(OwnHandler.class)
 				.info("handled {}", List.of(arguments));
 		}
+
+	}
+
+	@EnableAsync(proxyTargetClass = true)
+	static class PlainAsync {
 
 	}
 

@@ -55,6 +55,9 @@ public final class AsyncRouting {
 
 	private final Supplier<Executor> bare;
 
+	/** Whether Spring's interceptor asks {@link #bare}, and not just the configurer. */
+	private volatile boolean applied;
+
 	public AsyncRouting(ConfigurableListableBeanFactory beans, Supplier<Executor> defaultPool) {
 		this.beans = beans;
 		this.standIns = Stream.of(beans.getBeanDefinitionNames())
@@ -68,9 +71,13 @@ public final class AsyncRouting {
 	/** Returns the configurer for an application that has none. */
 	public AsyncConfigurer defaultConfigurer() {
 		return new AsyncConfigurer() {
+			/**
+			 * Child contexts inherit the configurer, so it names an executor only where
+			 * Boot's would have, or nothing else could.
+			 */
 			@Override
-			public Executor getAsyncExecutor() {
-				return fallback();
+			public @Nullable Executor getAsyncExecutor() {
+				return applied ? inPlaceOfBoots().orElse(null) : fallback();
 			}
 
 			/**
@@ -88,9 +95,14 @@ public final class AsyncRouting {
 	 * Covers the application whose configurer names no executor, for which Spring might
 	 * make a thread per call.
 	 */
-	void apply(AsyncExecutionAspectSupport interceptor) {
-		if (beans.getBeanNamesForType(AbstractAsyncConfiguration.class, false, false).length > 0) {
-			interceptor.configure(bare, this::exceptionHandler);
+	void apply() {
+		for (Object advisor : springsAdvisors().toList()) {
+			if (advisor instanceof Advisor springs
+					&& springs.getAdvice() instanceof AsyncExecutionAspectSupport interceptor
+					&& beans.getBeanNamesForType(AbstractAsyncConfiguration.class, false, false).length > 0) {
+				interceptor.configure(bare, this::exceptionHandler);
+				applied = true;
+			}
 		}
 	}
 
@@ -155,8 +167,12 @@ public final class AsyncRouting {
 	}
 
 	private Executor fallback() {
+		return inPlaceOfBoots().or(() -> onlyTaskExecutor(beans)).or(this::namedTaskExecutor).orElseGet(defaultPool);
+	}
+
+	private Optional<Executor> inPlaceOfBoots() {
 		if (beans.getSingleton("applicationTaskExecutor") instanceof Executor standIn && standIns.contains(standIn)) {
-			return standIn;
+			return Optional.of(standIn);
 		}
 		if (beans.containsBeanDefinition("applicationTaskExecutor")
 				&& beans.isTypeMatch("applicationTaskExecutor", GovernedExecutor.class)
@@ -165,17 +181,21 @@ public final class AsyncRouting {
 					.settings()
 					.adopt()) {
 			// Boot would have made an executor of this name, and sent bare calls to it.
-			return defaultPool.get();
+			return Optional.of(defaultPool.get());
 		}
-		return onlyTaskExecutor().or(this::namedTaskExecutor).orElseGet(defaultPool);
+		return Optional.empty();
 	}
 
-	private Optional<Executor> onlyTaskExecutor() {
+	private Optional<Executor> onlyTaskExecutor(ConfigurableListableBeanFactory factory) {
 		try {
-			NamedBeanHolder<TaskExecutor> picked = beans.resolveNamedBean(TaskExecutor.class);
-			boolean own = (!(picked.getBeanInstance() instanceof GovernedExecutor pool)
-					|| pool.durableSubmitter().settings().adopt()) && !isMadeBySpring(picked.getBeanName());
-			return own ? Optional.of(picked.getBeanInstance()) : Optional.empty();
+			NamedBeanHolder<TaskExecutor> picked = factory.resolveNamedBean(TaskExecutor.class);
+			if (picked.getBeanInstance() instanceof GovernedExecutor pool
+					&& !pool.durableSubmitter().settings().adopt()) {
+				// Without that pool, Spring would have looked further.
+				return (factory.getParentBeanFactory() instanceof ConfigurableListableBeanFactory parent)
+						? onlyTaskExecutor(parent) : Optional.empty();
+			}
+			return isMadeBySpring(picked.getBeanName()) ? Optional.empty() : Optional.of(picked.getBeanInstance());
 		}
 		catch (NoSuchBeanDefinitionException noneOrSeveral) {
 			return Optional.empty();
@@ -193,10 +213,15 @@ public final class AsyncRouting {
 	 * queue. The scheduler that stands in for it counts as Spring's.
 	 */
 	private boolean isMadeBySpring(String name) {
-		String factory = beans.containsBeanDefinition(name) ? beans.getBeanDefinition(name).getFactoryBeanName() : null;
-		Class<?> type = beans.getType(name, false);
-		return (factory != null && factory.startsWith("org.springframework."))
-				|| (type != null && type.getName().startsWith("io.github.governedpool.internal.scheduling."));
+		try {
+			String factory = beans.getMergedBeanDefinition(name).getFactoryBeanName();
+			Class<?> type = beans.getType(name, false);
+			return (factory != null && factory.startsWith("org.springframework."))
+					|| (type != null && type.getName().startsWith("io.github.governedpool.internal.scheduling."));
+		}
+		catch (NoSuchBeanDefinitionException registeredAsAnObject) {
+			return false;
+		}
 	}
 
 }
