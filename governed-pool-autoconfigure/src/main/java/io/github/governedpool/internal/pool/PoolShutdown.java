@@ -6,6 +6,8 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Set;
 import java.util.WeakHashMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 
 import com.google.common.collect.Sets;
@@ -29,6 +31,9 @@ public final class PoolShutdown {
 	/** Weak, so that those that have ended are forgotten. */
 	@GuardedBy("pool.lock")
 	private final Set<Task> startUpTasks = Collections.newSetFromMap(new WeakHashMap<>());
+
+	/** Tasks that have called {@link System#exit}, and so wait for the shutdown. */
+	private final Set<Task> exiting = ConcurrentHashMap.newKeySet();
 
 	private volatile Duration requiredWait = Duration.ZERO;
 
@@ -174,14 +179,38 @@ public final class PoolShutdown {
 	}
 
 	/**
-	 * Leaves out the caller's own task, which may be the one that closes the application.
+	 * Finds the tasks that have called {@link System#exit}, so that nobody waits for
+	 * them.
+	 */
+	public void noteExitingTasks() {
+		pool.acquire();
+		try {
+			runningTasks().stream()
+				.filter((task) -> isExiting(requireNonNull(task.details().runner)))
+				.forEach(exiting::add);
+		}
+		finally {
+			pool.lock.unlock();
+		}
+	}
+
+	/** Such a thread neither sleeps nor parks, which spares reading most stacks. */
+	private static boolean isExiting(Thread thread) {
+		return thread.getState() != Thread.State.TIMED_WAITING && LockSupport.getBlocker(thread) == null
+				&& Stream.of(thread.getStackTrace())
+					.anyMatch((frame) -> frame.getClassName().equals("java.lang.Shutdown"));
+	}
+
+	/**
+	 * Leaves out the caller's own task, which may be the one that closes the application,
+	 * and those that are exiting.
 	 */
 	private List<Task> runningTasks() {
 		pool.acquire();
 		try {
 			return pool.workers.runningTasks()
 				.stream()
-				.filter((task) -> task.details().runner != Thread.currentThread())
+				.filter((task) -> task.details().runner != Thread.currentThread() && !exiting.contains(task))
 				.toList();
 		}
 		finally {
@@ -202,8 +231,9 @@ public final class PoolShutdown {
 
 	@GuardedBy("pool.lock")
 	private int unfinished() {
-		int own = (pool.currentWorker.get() != null) ? 1 : 0;
-		return pool.dispatcher.outstanding() + pool.runningOnCallers + pool.completing + pool.runner.pending() - own;
+		int closing = exiting.size() + ((pool.currentWorker.get() != null) ? 1 : 0);
+		return pool.dispatcher.outstanding() + pool.runningOnCallers + pool.completing + pool.runner.pending()
+				- closing;
 	}
 
 	/** Remembers the tasks that hold a thread as the application has started. */
