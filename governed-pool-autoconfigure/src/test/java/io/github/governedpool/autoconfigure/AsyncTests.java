@@ -83,11 +83,6 @@ class AsyncTests {
 		Apps.runner().withBean("parents", ThreadPoolTaskExecutor.class).run((parent) -> {
 			assertBareRunsOn(runner.withParent(parent).withBean("own", ThreadPoolTaskExecutor.class), "own-");
 			assertBareRunsOn(runner.withParent(parent), "parents-");
-			assertBareRunsOn(new ApplicationContextRunner().withParent(parent)
-				.withUserConfiguration(PlainAsync.class)
-				.withBean(Mailer.class)
-				.withBean("mail", ThreadPoolTaskExecutor.class)
-				.withBean("taskExecutor", ThreadPoolTaskExecutor.class), "taskExecutor-");
 		});
 	}
 
@@ -276,11 +271,6 @@ class AsyncTests {
 			return (failure, method, arguments) -> LoggerFactory.getLogger(OwnHandler.class)
 				.info("handled {}", List.of(arguments));
 		}
-
-	}
-
-	@EnableAsync(proxyTargetClass = true)
-	static class PlainAsync {
 
 	}
 

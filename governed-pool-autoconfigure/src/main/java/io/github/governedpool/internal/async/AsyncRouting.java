@@ -55,9 +55,6 @@ public final class AsyncRouting {
 
 	private final Supplier<Executor> bare;
 
-	/** Whether Spring's interceptor asks {@link #bare}, and not just the configurer. */
-	private volatile boolean applied;
-
 	public AsyncRouting(ConfigurableListableBeanFactory beans, Supplier<Executor> defaultPool) {
 		this.beans = beans;
 		this.standIns = Stream.of(beans.getBeanDefinitionNames())
@@ -65,44 +62,21 @@ public final class AsyncRouting {
 			.map(beans::getBean)
 			.toList();
 		this.defaultPool = defaultPool;
-		this.bare = SingletonSupplier.of(() -> requireNonNullElseGet(configurer().getAsyncExecutor(), this::fallback));
+		this.bare = SingletonSupplier.of(this::chooseForBareCalls);
 	}
 
 	/** Returns the configurer for an application that has none. */
 	public AsyncConfigurer defaultConfigurer() {
-		return new AsyncConfigurer() {
-			/**
-			 * Child contexts inherit the configurer, so it names an executor only where
-			 * Boot's would have, or nothing else could.
-			 */
-			@Override
-			public @Nullable Executor getAsyncExecutor() {
-				return applied ? inPlaceOfBoots().orElse(null) : fallback();
-			}
-
-			/**
-			 * Without a handler bean, Spring logs the exception once, and without the
-			 * arguments.
-			 */
-			@Override
-			public @Nullable AsyncUncaughtExceptionHandler getAsyncUncaughtExceptionHandler() {
-				return beans.getBeanProvider(AsyncUncaughtExceptionHandler.class).getIfUnique();
-			}
-		};
+		return new DefaultConfigurer();
 	}
 
 	/**
 	 * Covers the application whose configurer names no executor, for which Spring might
 	 * make a thread per call.
 	 */
-	void apply() {
-		for (Object advisor : springsAdvisors().toList()) {
-			if (advisor instanceof Advisor springs
-					&& springs.getAdvice() instanceof AsyncExecutionAspectSupport interceptor
-					&& beans.getBeanNamesForType(AbstractAsyncConfiguration.class, false, false).length > 0) {
-				interceptor.configure(bare, this::exceptionHandler);
-				applied = true;
-			}
+	void apply(AsyncExecutionAspectSupport interceptor) {
+		if (beans.getBeanNamesForType(AbstractAsyncConfiguration.class, false, false).length > 0) {
+			interceptor.configure(bare, this::exceptionHandler);
 		}
 	}
 
@@ -166,8 +140,23 @@ public final class AsyncRouting {
 		return beans.getBean(AsyncConfigurer.class);
 	}
 
+	/**
+	 * A child context inherits its parent's configurer, which Boot might not have made.
+	 */
+	private Executor chooseForBareCalls() {
+		AsyncConfigurer configurer = configurer();
+		if (configurer instanceof DefaultConfigurer ours && !ours.isInPlaceOfBoots()) {
+			return ownExecutor().orElseGet(ours::getAsyncExecutor);
+		}
+		return requireNonNullElseGet(configurer.getAsyncExecutor(), this::fallback);
+	}
+
 	private Executor fallback() {
-		return inPlaceOfBoots().or(() -> onlyTaskExecutor(beans)).or(this::namedTaskExecutor).orElseGet(defaultPool);
+		return inPlaceOfBoots().or(this::ownExecutor).orElseGet(defaultPool);
+	}
+
+	private Optional<Executor> ownExecutor() {
+		return onlyTaskExecutor().or(this::namedTaskExecutor);
 	}
 
 	private Optional<Executor> inPlaceOfBoots() {
@@ -186,16 +175,12 @@ public final class AsyncRouting {
 		return Optional.empty();
 	}
 
-	private Optional<Executor> onlyTaskExecutor(ConfigurableListableBeanFactory factory) {
+	private Optional<Executor> onlyTaskExecutor() {
 		try {
-			NamedBeanHolder<TaskExecutor> picked = factory.resolveNamedBean(TaskExecutor.class);
-			if (picked.getBeanInstance() instanceof GovernedExecutor pool
-					&& !pool.durableSubmitter().settings().adopt()) {
-				// Without that pool, Spring would have looked further.
-				return (factory.getParentBeanFactory() instanceof ConfigurableListableBeanFactory parent)
-						? onlyTaskExecutor(parent) : Optional.empty();
-			}
-			return isMadeBySpring(picked.getBeanName()) ? Optional.empty() : Optional.of(picked.getBeanInstance());
+			NamedBeanHolder<TaskExecutor> picked = beans.resolveNamedBean(TaskExecutor.class);
+			boolean own = (!(picked.getBeanInstance() instanceof GovernedExecutor pool)
+					|| pool.durableSubmitter().settings().adopt()) && !isMadeBySpring(picked.getBeanName());
+			return own ? Optional.of(picked.getBeanInstance()) : Optional.empty();
 		}
 		catch (NoSuchBeanDefinitionException noneOrSeveral) {
 			return Optional.empty();
@@ -222,6 +207,28 @@ public final class AsyncRouting {
 		catch (NoSuchBeanDefinitionException registeredAsAnObject) {
 			return false;
 		}
+	}
+
+	private final class DefaultConfigurer implements AsyncConfigurer {
+
+		@Override
+		public Executor getAsyncExecutor() {
+			return fallback();
+		}
+
+		/**
+		 * Without a handler bean, Spring logs the exception once, and without the
+		 * arguments.
+		 */
+		@Override
+		public @Nullable AsyncUncaughtExceptionHandler getAsyncUncaughtExceptionHandler() {
+			return beans.getBeanProvider(AsyncUncaughtExceptionHandler.class).getIfUnique();
+		}
+
+		boolean isInPlaceOfBoots() {
+			return inPlaceOfBoots().isPresent();
+		}
+
 	}
 
 }
