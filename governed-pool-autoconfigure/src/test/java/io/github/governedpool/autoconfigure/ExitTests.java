@@ -1,17 +1,15 @@
 package io.github.governedpool.autoconfigure;
 
 import java.nio.file.Path;
-import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 
-import com.google.common.util.concurrent.Uninterruptibles;
 import io.github.governedpool.ChildProcess;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 import org.springframework.boot.WebApplicationType;
 import org.springframework.context.ConfigurableApplicationContext;
-import org.springframework.context.event.ContextClosedEvent;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -35,14 +33,16 @@ class ExitTests {
 				.web(WebApplicationType.NONE)
 				.properties("governed.pools.work.core-size=2", "governed.shutdown-timeout=10m")
 				.run();
-			CountDownLatch closing = new CountDownLatch(1);
-			context.addApplicationListener((ContextClosedEvent event) -> closing.countDown());
 			Executor pool = Apps.pool(context, "work");
+			CompletableFuture<Void> exit = new CompletableFuture<>();
 			pool.execute(() -> {
-				Uninterruptibles.awaitUninterruptibly(closing);
+				exit.exceptionally((failure) -> null).join();
 				pool.execute(Thread::yield);
 			});
-			pool.execute(() -> System.exit(0));
+			exit.completeAsync(() -> {
+				System.exit(0);
+				return null;
+			}, pool);
 		}
 
 	}

@@ -168,26 +168,31 @@ public final class PoolShutdown {
 	 */
 	public List<Task> abandonRunning() {
 		List<Task> running = runningTasks();
-		for (Task task : running) {
-			pool.runner.completeLater(task,
-					() -> task.completion
-						.complete(Outcome.REJECTED, new TaskRejectedException("Pool '" + pool.settings.name()
-								+ "' shut down while a task of kind '" + task.kind.name() + "' was still running")));
-		}
+		running.forEach(this::failFuture);
 		pool.runner.failures.flush();
 		return running;
 	}
 
+	private void failFuture(Task running) {
+		pool.runner.completeLater(running,
+				() -> running.completion.complete(Outcome.REJECTED,
+						new TaskRejectedException("Pool '" + pool.settings.name() + "' shut down while a task of kind '"
+								+ running.kind.name() + "' was still running")));
+	}
+
 	/**
-	 * Finds the tasks that have called {@link System#exit}, so that nobody waits for
-	 * them.
+	 * Fails the futures of the tasks that have called {@link System#exit}, and waits for
+	 * those no longer.
 	 */
-	public void noteExitingTasks() {
+	public void abandonExiting() {
 		pool.acquire();
 		try {
-			runningTasks().stream()
-				.filter((task) -> isExiting(requireNonNull(task.details().runner)))
-				.forEach(exiting::add);
+			for (Task task : runningTasks()) {
+				if (isExiting(requireNonNull(task.details().runner))) {
+					exiting.add(task);
+					failFuture(task);
+				}
+			}
 		}
 		finally {
 			pool.lock.unlock();

@@ -64,7 +64,7 @@ public final class PoolDrain {
 	 */
 	synchronized boolean leavesOnlyStartUpTasks() {
 		List<Pool> all = List.copyOf(pools);
-		all.forEach((pool) -> pool.shutdown().noteExitingTasks());
+		all.forEach((pool) -> pool.shutdown().abandonExiting());
 		clock.reset().start();
 		waitUntil(() -> holdsAtOnce(all, PoolShutdown::hasOnlyStartUpTasks), clock, timeout.get());
 		// A loop whose owner has just been stopped may be about to make way for queued
