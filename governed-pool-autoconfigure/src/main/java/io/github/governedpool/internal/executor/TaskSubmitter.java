@@ -97,7 +97,10 @@ public final class TaskSubmitter {
 		}
 	}
 
-	/** {@link CompletableFuture#delayedExecutor} tells nobody of a rejection. */
+	/**
+	 * {@link CompletableFuture#delayedExecutor} tells nobody of a rejection. A wrapper in
+	 * between may still handle it.
+	 */
 	private static boolean isCalledAfterDelay() {
 		return StackWalker.getInstance()
 			.walk((frames) -> frames.map(StackWalker.StackFrame::getClassName)
@@ -167,7 +170,7 @@ public final class TaskSubmitter {
 	private Task newTask(Object work, TaskInspector contents, @Nullable String givenKind, Completion completion) {
 		Propagation propagation = services.propagation().get();
 		return new Task(work, kinds.of(work, contents, givenKind), TaskOptions.of(contents.governed()),
-				contents.runsForOthers(pool::currentWork) ? propagation.none() : propagation.capture(), completion);
+				contents.runsForOthers() ? propagation.none() : propagation.capture(), completion);
 	}
 
 	/**

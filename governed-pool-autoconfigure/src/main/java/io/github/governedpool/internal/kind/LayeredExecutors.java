@@ -1,7 +1,6 @@
 package io.github.governedpool.internal.kind;
 
 import java.lang.reflect.Field;
-import java.lang.reflect.Modifier;
 import java.util.Objects;
 import java.util.Queue;
 import java.util.concurrent.Executor;
@@ -13,7 +12,8 @@ import org.springframework.core.ResolvableType;
 /**
  * Knows the tasks of executors that keep a queue of their own on top of a pool, as a
  * sequential executor or an event loop does. The thread that submits such a task need not
- * be the one whose work it runs.
+ * be the one whose work it runs. Even a task that holds its submitter's work may go on to
+ * run others'.
  */
 final class LayeredExecutors {
 
@@ -42,12 +42,6 @@ final class LayeredExecutors {
 		catch (TypeNotPresentException | LinkageError typeOfAFieldIsAbsent) {
 			return false;
 		}
-	}
-
-	/** Whether a task of such an executor runs one caller's work, and not its queue. */
-	static boolean wrapsOneTask(Class<?> type) {
-		return !isExecutorWithQueue(type) && fieldsOf(type)
-			.anyMatch((field) -> field.getType() == Runnable.class && Modifier.isFinal(field.getModifiers()));
 	}
 
 	private static boolean isExecutorWithQueue(Class<?> type) {

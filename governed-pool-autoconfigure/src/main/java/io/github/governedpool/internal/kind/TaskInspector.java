@@ -1,10 +1,8 @@
 package io.github.governedpool.internal.kind;
 
 import java.util.List;
-import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
-import java.util.function.Supplier;
 
 import com.google.common.collect.ImmutableList;
 import io.github.governedpool.GovernedTask;
@@ -47,8 +45,6 @@ public final class TaskInspector {
 	private @Nullable Object work;
 
 	private boolean runsForOthers;
-
-	private boolean stepOfLayer;
 
 	private boolean wrapsFuture;
 
@@ -125,8 +121,7 @@ public final class TaskInspector {
 			case STAGE -> noteStage(object, dependent);
 			case FUTURE_TASK -> noteFutureTask((Future<?>) object);
 			case ADAPTER -> noteAdapter(object, dependent);
-			case LAYER_LOOP -> runsForOthers = true;
-			case LAYER_STEP -> stepOfLayer = true;
+			case LAYERED -> runsForOthers = true;
 			default -> noteWork(object, shape);
 		}
 		for (int i = 0; i < shape.sources().size(); i++) {
@@ -213,14 +208,9 @@ public final class TaskInspector {
 		return requireNonNullElse(ownFutures, futures);
 	}
 
-	/**
-	 * Whether the task runs work that is not its submitter's, for an executor on top of
-	 * the pool.
-	 * @param submittingTask gives the task that the submitting thread is running, if any
-	 */
-	public boolean runsForOthers(Supplier<Optional<Object>> submittingTask) {
-		return runsForOthers || (stepOfLayer
-				&& submittingTask.get().filter((previous) -> inspect(previous).stepOfLayer).isPresent());
+	/** Whether the task may run work that is not its submitter's. */
+	public boolean runsForOthers() {
+		return runsForOthers;
 	}
 
 	/** Returns the futures whose results the task is given, if it is a stage. */
@@ -239,8 +229,7 @@ public final class TaskInspector {
 	 * has no other.
 	 */
 	public boolean mayHideWaiter(boolean hasOwnFuture) {
-		return libraryMayWait
-				|| ((applicationMayWait || runsForOthers || stepOfLayer) && !hasOwnFuture && futures.isEmpty());
+		return libraryMayWait || ((applicationMayWait || runsForOthers) && !hasOwnFuture && futures.isEmpty());
 	}
 
 }

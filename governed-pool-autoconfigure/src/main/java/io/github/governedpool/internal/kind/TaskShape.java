@@ -184,11 +184,8 @@ record TaskShape(Role role, boolean library, @Nullable String declaredKind, List
 		/** What a future's library puts between the future and the work. */
 		ADAPTER,
 
-		/** Runs the queue of one of the {@link LayeredExecutors}. */
-		LAYER_LOOP,
-
-		/** Runs one task of such an executor, and may then submit the next. */
-		LAYER_STEP,
+		/** A task of one of the {@link LayeredExecutors}. */
+		LAYERED,
 
 		OTHER;
 
@@ -197,7 +194,7 @@ record TaskShape(Role role, boolean library, @Nullable String declaredKind, List
 				return NAMED_CALL;
 			}
 			if (LayeredExecutors.isKnownLoop(type)) {
-				return LAYER_LOOP;
+				return LAYERED;
 			}
 			if (CompletableFuture.AsynchronousCompletionTask.class.isAssignableFrom(type)) {
 				return STAGE;
@@ -206,7 +203,7 @@ record TaskShape(Role role, boolean library, @Nullable String declaredKind, List
 				return FUTURE_TASK;
 			}
 			if (LayeredExecutors.isTaskOfOne(type)) {
-				return LayeredExecutors.wrapsOneTask(type) ? LAYER_STEP : LAYER_LOOP;
+				return LAYERED;
 			}
 			return ADAPTERS.matcher(type.getName()).matches() ? ADAPTER : OTHER;
 		}

@@ -4,7 +4,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.Future;
 import java.util.concurrent.ThreadFactory;
 import java.util.function.Consumer;
@@ -318,11 +317,6 @@ public final class Pool {
 	/** Does the watchdog's periodic work, and returns whether it is wanted again soon. */
 	public boolean sweep() {
 		return sweeper.sweep();
-	}
-
-	/** Returns what the calling thread is running, if it is one of this pool's. */
-	public Optional<Object> currentWork() {
-		return Optional.ofNullable(state.currentWorker.get()).map((worker) -> worker.task).map(Task::work);
 	}
 
 	/** Returns the first queued tasks, oldest first. */

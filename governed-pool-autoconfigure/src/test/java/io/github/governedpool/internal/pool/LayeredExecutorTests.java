@@ -4,10 +4,12 @@ import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
 import java.util.concurrent.SubmissionPublisher;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 
@@ -54,16 +56,6 @@ class LayeredExecutorTests {
 	void aWrapperOutsideItGivesEachTaskItsOwn(Layer layer) {
 		Executor shared = layer.onTopOf.apply(pools.create(1, 1, 10));
 		assertThat(secondUsersTaskSees((task) -> shared.execute(WayOfSubmitting.withMdc(task)))).isEqualTo("second");
-	}
-
-	@Test
-	void aTaskThatItPassesOnAtOnceKeepsItsContext() {
-		GovernedExecutor pool = pools.create(1, 1, 10);
-		MDC.put("user", "first");
-		assertThat(CompletableFuture.supplyAsync(() -> MDC.get("user"), new Serial(pool)).join()).isEqualTo("first");
-		assertThat(pool.submitCompletable(() -> CompletableFuture.supplyAsync(() -> MDC.get("user"), new Serial(pool)))
-			.join()
-			.join()).isEqualTo("first");
 	}
 
 	@Test
@@ -116,7 +108,9 @@ class LayeredExecutorTests {
 			};
 		}),
 
-		HAND_WRITTEN(Serial::new);
+		TASK_BY_TASK(Serial::new),
+
+		IN_A_LOOP(Looping::new);
 
 		private final UnaryOperator<Executor> onTopOf;
 
@@ -156,6 +150,35 @@ class LayeredExecutorTests {
 			waiting.remove();
 			if (!waiting.isEmpty()) {
 				submit(waiting.element());
+			}
+		}
+
+	}
+
+	/** The first task goes on to run those that came meanwhile. */
+	static final class Looping implements Executor {
+
+		private final Queue<Runnable> waiting = new ConcurrentLinkedQueue<>();
+
+		private final AtomicInteger unfinished = new AtomicInteger();
+
+		private final Executor pool;
+
+		Looping(Executor pool) {
+			this.pool = pool;
+		}
+
+		@Override
+		public void execute(Runnable task) {
+			waiting.add(task);
+			if (unfinished.getAndIncrement() == 0) {
+				Runnable first = waiting.remove();
+				pool.execute(() -> {
+					first.run();
+					while (unfinished.decrementAndGet() > 0) {
+						waiting.remove().run();
+					}
+				});
 			}
 		}
 
