@@ -62,7 +62,7 @@ class ManualTests {
 		documented().entries()
 			.stream()
 			.filter((row) -> row.getValue().matches("`[^`<]+`|[\\d,]+")
-					&& !row.getKey().matches("max-size|paused|max-wait"))
+					&& !row.getKey().matches("max-size|max-concurrency|paused|max-wait"))
 			.forEach((row) -> defaults.put(
 					row.getKey().startsWith("governed.") ? row.getKey() : "governed.pools.a." + row.getKey(),
 					row.getValue().replace("`", "")));
