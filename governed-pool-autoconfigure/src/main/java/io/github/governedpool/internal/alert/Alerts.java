@@ -55,9 +55,12 @@ public final class Alerts implements PoolLifecycle.Listener, AutoCloseable {
 
 	private final Clock clock;
 
-	/** The bulkheads and the store. */
+	/** The bulkheads, by name. */
 	@GuardedBy("this")
 	private final Map<String, Subject> subjects = new HashMap<>();
+
+	@GuardedBy("this")
+	private final Incident store;
 
 	/** What other threads have reported since the last look, merged by pool and type. */
 	private final Map<List<Object>, Reported> reported = new ConcurrentHashMap<>();
@@ -76,6 +79,7 @@ public final class Alerts implements PoolLifecycle.Listener, AutoCloseable {
 		this.bulkheads = bulkheads;
 		this.quietPeriod = quietPeriod;
 		this.deliveries = deliveries;
+		this.store = new Incident("", "The task store", Wording.POOL, quietPeriod);
 		this.timer = Executors.newSingleThreadScheduledExecutor(threads);
 	}
 
@@ -151,14 +155,17 @@ public final class Alerts implements PoolLifecycle.Listener, AutoCloseable {
 		}
 		for (Bulkhead bulkhead : bulkheads) {
 			Bulkhead.Snapshot snapshot = bulkhead.snapshot();
-			Subject subject = subject(snapshot.name(), "Bulkhead '" + snapshot.name() + "'");
+			Subject subject = subjects.computeIfAbsent(snapshot.name(), this::newSubject);
 			subject.incident()
 				.update(subject.events().in(snapshot), Incident.Look.withNoThreads(clock.instant(), last, false))
 				.forEach(this::send);
 		}
-		subject("", "The task store").incident()
-			.update(others.get(""), Incident.Look.withNoThreads(clock.instant(), last, storeInTrouble.getAsBoolean()))
-			.forEach(this::send);
+		if (others.containsKey("") || !store.isClosed()) {
+			store
+				.update(others.get(""),
+						Incident.Look.withNoThreads(clock.instant(), last, storeInTrouble.getAsBoolean()))
+				.forEach(this::send);
+		}
 	}
 
 	private ListMultimap<String, Finding> takeReported() {
@@ -175,10 +182,9 @@ public final class Alerts implements PoolLifecycle.Listener, AutoCloseable {
 		return findings;
 	}
 
-	@GuardedBy("this")
-	private Subject subject(String name, String title) {
-		return subjects.computeIfAbsent(name,
-				(unseen) -> new Subject(new Events(), new Incident(name, title, Wording.POOL, quietPeriod)));
+	private Subject newSubject(String bulkhead) {
+		return new Subject(new Events(),
+				new Incident(bulkhead, "Bulkhead '" + bulkhead + "'", Wording.POOL, quietPeriod));
 	}
 
 	private void send(PoolAlert alert) {

@@ -61,10 +61,11 @@ final class PoolMonitor {
 	 * @param last whether the application is closing
 	 */
 	List<PoolAlert> look(Instant now, List<Finding> reported, boolean last) {
-		if (!history.hasNewSample() && reported.isEmpty() && troubles.isEmpty() && incident.isClosed()) {
+		WorkSource source = history.source();
+		if (history.hasKeptUp() && reported.isEmpty() && troubles.isEmpty() && incident.isClosed()
+				&& source.concerns().isEmpty()) {
 			return List.of();
 		}
-		WorkSource source = history.source();
 		Window window = history.window();
 		List<Finding> findings = new ArrayList<>(
 				Conditions.in(window, history.slowKinds(), source.limits(), Wording.of(source)));

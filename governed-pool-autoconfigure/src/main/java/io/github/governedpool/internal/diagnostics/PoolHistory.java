@@ -7,15 +7,11 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
-import java.util.function.ToDoubleFunction;
-import java.util.function.ToLongFunction;
 
 import com.google.common.base.Suppliers;
 import com.google.common.base.Ticker;
 import com.google.common.collect.ImmutableList;
-import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Iterables;
-import com.google.common.collect.Maps;
 import io.github.governedpool.RejectionReason;
 import io.github.governedpool.TaskCounts;
 import io.github.governedpool.internal.config.Limits;
@@ -56,11 +52,19 @@ public final class PoolHistory {
 
 	private volatile List<Sample> samples;
 
-	private volatile List<Point> points = List.of();
+	private volatile List<ChartPoint> points = List.of();
 
 	private int looks;
 
-	private long looksUnsampled;
+	private Sample latest;
+
+	/** The sample at which the next point begins. */
+	private Sample secondBegan;
+
+	/** What {@link #latest} says. The first look finds news in any case. */
+	private boolean calm;
+
+	private boolean keptUp;
 
 	private @Nullable Limits limitsAtLastLook;
 
@@ -72,7 +76,9 @@ public final class PoolHistory {
 		// However many ask, threads are sampled only a few times a second.
 		this.diagnosis = Suppliers.memoizeWithExpiration(() -> sampler.diagnose(source), PERIOD.toMillis() / 2,
 				TimeUnit.MILLISECONDS);
-		this.samples = List.of(source.kinds().isEmpty() ? Sample.beforeAnyTask(ticker.read() / 1e9) : sample());
+		this.latest = source.kinds().isEmpty() ? Sample.beforeAnyTask(ticker.read() / 1e9) : sample();
+		this.secondBegan = latest;
+		this.samples = List.of(latest);
 	}
 
 	public WorkSource source() {
@@ -88,21 +94,26 @@ public final class PoolHistory {
 	 * if it had nothing to serve, its last is repeated.
 	 */
 	public void look(Instant now) {
-		Sample last = window().last();
-		long served = hasOtherNews() ? -1 : last.servedSince(source);
+		long served = (hasOtherNews() || !calm) ? -1 : latest.servedSince(source);
 		boolean endsASecond = ++looks % 2 == 0;
-		if (served >= 0 && !endsASecond) {
-			looksUnsampled++;
-			return;
+		if (served < 0 || endsASecond) {
+			add((served == 0) ? latest.at(ticker.read() / 1e9) : sample());
 		}
-		looksUnsampled = (served == 0) ? looksUnsampled + 1 : 0;
-		samples = appended(samples, hasNewSample() ? sample() : last.at(ticker.read() / 1e9), SAMPLES);
-		slowKinds.update(window(), source.limits(), Wording.of(source));
-		slowNow = slowKinds.current(window().last());
-		slowLately = List.copyOf(slowKinds.within(ADVICE_SECONDS, window().last()).keySet());
+		keptUp = served >= 0 && calm;
 		if (endsASecond) {
-			points = appended(points, (looksUnsampled >= 2) ? Point.idle(now) : Point.of(window().tail(0.9), now),
-					POINTS);
+			points = appended(points, ChartPoint.of(secondBegan, latest, now), POINTS);
+			secondBegan = latest;
+		}
+	}
+
+	private void add(Sample sample) {
+		latest = sample;
+		calm = sample.isCalm();
+		samples = appended(samples, sample, SAMPLES);
+		if (!calm || !slowLately.isEmpty()) {
+			slowKinds.update(window(), source.limits(), Wording.of(source));
+			slowNow = slowKinds.current(sample);
+			slowLately = List.copyOf(slowKinds.within(ADVICE_SECONDS, sample).keySet());
 		}
 	}
 
@@ -125,11 +136,11 @@ public final class PoolHistory {
 	}
 
 	/**
-	 * Tells the thread that looks whether it took a sample. If not, it found nothing
-	 * wrong.
+	 * Tells the thread that looks whether the pool was calm, and had completed all that
+	 * it was offered.
 	 */
-	public boolean hasNewSample() {
-		return looksUnsampled == 0;
+	public boolean hasKeptUp() {
+		return keptUp;
 	}
 
 	private static <T> List<T> appended(List<T> list, T element, int limit) {
@@ -150,7 +161,7 @@ public final class PoolHistory {
 	}
 
 	/** Returns the last three minutes, a point a second. */
-	public List<Point> points() {
+	public List<ChartPoint> points() {
 		return points;
 	}
 
@@ -173,38 +184,11 @@ public final class PoolHistory {
 			.filter((load) -> load.rate() > 0 && Double.isFinite(load.runSeconds()))
 			.toList();
 		Diagnosis threads = diagnosis();
-		double peak = points.stream().mapToDouble(Point::submitted).max().orElse(0);
+		double peak = points.stream().mapToDouble((point) -> point.perSecond(TaskCounts::submitted)).max().orElse(0);
 		return Sizing
 			.of(new Sizing.Measured(recent.seconds(), (long) recent.change((sample) -> (double) sample.finished()),
 					loads, peak, recent.last().tasks().queued(), Runtime.getRuntime().availableProcessors(),
 					threads.cpuShare(), threads.coresUsed(), slowLately), source.limits(), Wording.of(source));
-	}
-
-	/**
-	 * One second of a pool, for charts. Rates are per second, and times are in
-	 * milliseconds or NaN.
-	 */
-	public record Point(Instant time, Map<String, Long> running, long queued, double submitted, double completed,
-			double failed, double rejected, double wait50, double wait99, double run50, double run99) {
-
-		static Point idle(Instant time) {
-			return new Point(time, Map.of(), 0, 0, 0, 0, 0, Double.NaN, Double.NaN, Double.NaN, Double.NaN);
-		}
-
-		static Point of(Window second, Instant time) {
-			ToDoubleFunction<ToLongFunction<TaskCounts>> rate = (
-					count) -> second.change((sample) -> (double) count.applyAsLong(sample.tasks())) / second.seconds();
-			Map<String, Long> running = ImmutableMap
-				.copyOf(Maps.filterValues(Maps.transformValues(second.last().kinds(), (kind) -> kind.tasks().running()),
-						(count) -> count > 0));
-			return new Point(time, running, second.last().tasks().queued(), rate.applyAsDouble(TaskCounts::submitted),
-					rate.applyAsDouble(TaskCounts::completed),
-					rate.applyAsDouble((tasks) -> tasks.failed() + tasks.timedOut()),
-					rate.applyAsDouble(TaskCounts::rejected), second.percentileMillis(Sample::waits, 0.5),
-					second.percentileMillis(Sample::waits, 0.99), second.percentileMillis(Sample::runs, 0.5),
-					second.percentileMillis(Sample::runs, 0.99));
-		}
-
 	}
 
 }

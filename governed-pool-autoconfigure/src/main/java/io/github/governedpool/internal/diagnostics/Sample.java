@@ -69,8 +69,8 @@ public record Sample(double seconds, int threads, TaskCounts tasks, Map<String, 
 	}
 
 	/**
-	 * Returns how many tasks the pool has completed since this look, or -1 unless it was
-	 * calm then and has completed all that it had or was offered.
+	 * Returns how many tasks the pool has completed since this calm look, or -1 unless
+	 * that is all that it had or was offered.
 	 */
 	long servedSince(WorkSource source) {
 		long served = 0;
@@ -83,7 +83,7 @@ public record Sample(double seconds, int threads, TaskCounts tasks, Map<String, 
 			}
 			served += due;
 		}
-		return isCalm() ? served : -1;
+		return served;
 	}
 
 	/** Whether nothing waits, and no kind is slow or cut off. */
@@ -98,6 +98,10 @@ public record Sample(double seconds, int threads, TaskCounts tasks, Map<String, 
 
 	Sample at(double later) {
 		return new Sample(later, threads, tasks, kinds, waits, runs, waitSeconds, youngestSeconds);
+	}
+
+	Sample withoutKinds() {
+		return new Sample(seconds, threads, tasks, Map.of(), waits, runs, waitSeconds, youngestSeconds);
 	}
 
 	public OfKind kind(String name) {

@@ -6,7 +6,8 @@ import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
 import com.google.common.collect.ImmutableMap;
-import io.github.governedpool.internal.diagnostics.PoolHistory;
+import io.github.governedpool.TaskCounts;
+import io.github.governedpool.internal.diagnostics.ChartPoint;
 import io.github.governedpool.internal.replay.Replay;
 
 import org.springframework.boot.actuate.endpoint.Access;
@@ -96,20 +97,20 @@ public class ConsoleEndpoint {
 								.anyMatch((operation) -> operation.getType() != OperationType.READ))));
 	}
 
-	private static Map<String, Object> point(PoolHistory.Point point) {
+	private static Map<String, Object> point(ChartPoint point) {
 		Map<String, Object> view = new LinkedHashMap<>();
 		view.put("time", point.time().toEpochMilli());
 		view.put("running", point.running());
 		view.put("queued", point.queued());
 		view.putAll(Overview.known(ImmutableMap.<String, Double>builder()
-			.put("submitted", point.submitted())
-			.put("completed", point.completed())
-			.put("failed", point.failed())
-			.put("rejected", point.rejected())
-			.put("wait50", point.wait50())
-			.put("wait99", point.wait99())
-			.put("run50", point.run50())
-			.put("run99", point.run99())
+			.put("submitted", point.perSecond(TaskCounts::submitted))
+			.put("completed", point.perSecond(TaskCounts::completed))
+			.put("failed", point.perSecond((tasks) -> tasks.failed() + tasks.timedOut()))
+			.put("rejected", point.perSecond(TaskCounts::rejected))
+			.put("wait50", point.waitMillis(0.5))
+			.put("wait99", point.waitMillis(0.99))
+			.put("run50", point.runMillis(0.5))
+			.put("run99", point.runMillis(0.99))
 			.build()));
 		return view;
 	}

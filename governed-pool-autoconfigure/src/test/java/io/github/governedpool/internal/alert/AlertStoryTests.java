@@ -7,8 +7,8 @@ import java.util.stream.IntStream;
 
 import io.github.governedpool.PoolAlert;
 import io.github.governedpool.PoolAlert.Type;
+import io.github.governedpool.TaskCounts;
 import io.github.governedpool.internal.config.PoolSettings;
-import io.github.governedpool.internal.diagnostics.PoolHistory;
 import io.github.governedpool.internal.pool.Simulation;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -71,7 +71,7 @@ class AlertStoryTests {
 		WatchedSimulation watched = new WatchedSimulation(pool);
 		DoubleStream.of(2.2, 2.7, 2.8, 4.1).forEach((time) -> pool.at(time, () -> pool.submit("send", (t) -> 0.01)));
 		pool.runUntil(6.1);
-		assertThat(watched.history.points()).extracting(PoolHistory.Point::completed)
+		assertThat(watched.history.points()).extracting((point) -> point.perSecond(TaskCounts::completed))
 			.containsExactly(0.0, 0.0, 3.0, 0.0, 1.0, 0.0);
 		assertThat(watched.history.window().tail(4).samples()).hasSize(5);
 	}
