@@ -57,6 +57,10 @@ final class FutureCompletion<T extends @Nullable Object> implements Completion.O
 		inner = found;
 	}
 
+	@Nullable ForeignCompletion inner() {
+		return inner;
+	}
+
 	/** Notes that someone who cannot be told of a rejection may be waiting. */
 	void neverDrop() {
 		mayBeDropped = false;
@@ -73,13 +77,19 @@ final class FutureCompletion<T extends @Nullable Object> implements Completion.O
 		handedOver = new WeakReference<>(task);
 	}
 
-	/** Cancels a task that has a future of ours, wherever it now is. */
+	/**
+	 * Cancels a task that has a future of ours, wherever it now is. One that cancels its
+	 * own future and runs on, as Reactor's do when they are done, counts as it ends.
+	 */
 	static void cancel(Pool pool, Task task, boolean interrupt) {
 		FutureCompletion<?> completion = (FutureCompletion<?>) task.completion();
 		WeakReference<Future<?>> reference = completion.handedOver;
 		Future<?> elsewhere = (reference != null) ? reference.get() : null;
 		if (elsewhere != null) {
 			elsewhere.cancel(interrupt);
+		}
+		else if (!interrupt && task.isRunningOnCurrentThread()) {
+			completion.future.markCancelled();
 		}
 		else {
 			pool.cancel(task, interrupt);

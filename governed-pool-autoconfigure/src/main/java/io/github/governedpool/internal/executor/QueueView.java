@@ -14,6 +14,7 @@ import java.util.function.Supplier;
 import com.google.common.collect.Iterables;
 import com.google.common.util.concurrent.AsyncCallable;
 import com.google.common.util.concurrent.Runnables;
+import io.github.governedpool.internal.pool.Completion;
 import io.github.governedpool.internal.pool.Pool;
 import io.github.governedpool.internal.pool.Task;
 import io.github.governedpool.internal.stats.Outcome;
@@ -55,7 +56,10 @@ final class QueueView extends AbstractQueue<Runnable> implements BlockingQueue<R
 	 * are complete.
 	 */
 	static Runnable workOf(Task task) {
-		Object work = (task.completion() instanceof ForeignCompletion foreign) ? foreign.work() : task.work();
+		Completion completion = (task.completion() instanceof FutureCompletion<?> own) ? own.inner()
+				: task.completion();
+		Object work = (completion instanceof ForeignCompletion foreign && foreign.completesItself()) ? foreign.work()
+				: task.work();
 		if (work instanceof Runnable runnable) {
 			return runnable;
 		}

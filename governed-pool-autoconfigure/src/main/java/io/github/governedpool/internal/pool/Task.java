@@ -135,6 +135,12 @@ public final class Task {
 		return details != null && details.heldBy == Thread.currentThread();
 	}
 
+	/** Needs no lock, since only that thread changes the answer. */
+	public boolean isRunningOnCurrentThread() {
+		Details run = details;
+		return run != null && run.runner == Thread.currentThread();
+	}
+
 	public Object work() {
 		return work;
 	}

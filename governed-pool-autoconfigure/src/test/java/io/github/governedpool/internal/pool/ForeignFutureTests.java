@@ -372,7 +372,7 @@ class ForeignFutureTests {
 	}
 
 	@ParameterizedTest
-	@EnumSource(mode = EnumSource.Mode.EXCLUDE, names = { "SUBMITTED_FUTURE_TASK" })
+	@EnumSource
 	void shutdownNowHandsBackTheWholeOfATaskThatHoldsAnother(WayOfSubmitting way) {
 		GovernedExecutor pool = pools.blocked(5, Policy.ABORT);
 		Runnable step = runs::incrementAndGet;

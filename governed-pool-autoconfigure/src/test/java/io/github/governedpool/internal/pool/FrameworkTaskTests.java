@@ -1,14 +1,18 @@
 package io.github.governedpool.internal.pool;
 
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.logging.Level;
 
 import io.github.governedpool.internal.config.KindSettings;
+import io.github.governedpool.internal.config.PoolSettings.Policy;
 import io.github.governedpool.internal.executor.GovernedExecutor;
 import kotlin.Unit;
 import kotlin.coroutines.Continuation;
@@ -19,10 +23,13 @@ import kotlinx.coroutines.CoroutineStart;
 import kotlinx.coroutines.ExecutorsKt;
 import kotlinx.coroutines.GlobalScope;
 import kotlinx.coroutines.future.FutureKt;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Scheduler;
 import reactor.core.scheduler.Schedulers;
 
 import org.springframework.mock.web.MockHttpServletRequest;
@@ -65,6 +72,28 @@ class FrameworkTaskTests {
 		assertThat(pools.of(pool).shutdown().atDeadline()).isEmpty();
 
 		assertThat(result.get()).isEqualTo("first");
+	}
+
+	@Test
+	void reactorsTasksCountAsCompletedThoughTheyCancelTheirOwnFutures() {
+		GovernedExecutor pool = pools.blocked(5, Policy.ABORT);
+		Scheduler scheduler = Schedulers.fromExecutorService(pool.getThreadPoolExecutor());
+		CompletableFuture<List<Integer>> all = Flux.range(0, 3).publishOn(scheduler).collectList().toFuture();
+		pools.gate.open();
+		assertThat(all).succeedsWithin(Duration.ofSeconds(30)).isEqualTo(List.of(0, 1, 2));
+		assertThat(pools.atRest(pool).completed()).isEqualTo(2);
+	}
+
+	@Test
+	void aTaskThatCancelsItsOwnFutureAndThenThrowsHasFailed() {
+		GovernedExecutor pool = pools.blocked(5, Policy.ABORT);
+		AtomicReference<Future<?>> own = new AtomicReference<>();
+		own.set(pool.submit(() -> {
+			throw new IllegalStateException("cancelled: " + own.get().cancel(false));
+		}));
+		pools.gate.open();
+		assertThat(pools.atRest(pool).failed()).isOne();
+		assertThat(own.get()).isCancelled();
 	}
 
 	enum Framework {
