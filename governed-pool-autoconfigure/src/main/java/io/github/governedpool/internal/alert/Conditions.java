@@ -68,21 +68,45 @@ final class Conditions {
 		Conditions rules = new Conditions(window, pool, words);
 		List<Finding> found = new ArrayList<>(rules.forEachKind((kind) -> rules.cutOff(kind)
 			.or(() -> Optional.ofNullable(slowKinds.get(kind)).flatMap((seen) -> rules.slowKind(kind, seen)))));
-		if (found.isEmpty()) {
-			Optional<Finding> filling = rules.queueFilling();
-			double stallAfter = seconds(pool.alerts().stallAfter());
-			double patience = filling.isPresent() ? Math.min(TREND_SECONDS, stallAfter) : stallAfter;
-			rules.stall()
-				.or(() -> rules
-					.forEachKind((kind) -> rules.kindStall(kind, rules.now.kind(kind).slowed() ? stallAfter : patience))
-					.stream()
-					.findFirst())
-				.or(() -> filling.filter((unused) -> !isSlowKindWaiting(window.last())))
-				.or(rules::allThreadsBusy)
-				.ifPresent(found::add);
-		}
+		found.addAll(rules.stallsOrBacklog(found));
 		found.addAll(rules.forEachKind(rules::failures));
 		return found;
+	}
+
+	/**
+	 * A kind that is slow or stalled explains a backlog, and why other kinds fall behind.
+	 * It does not explain why another's tasks hang.
+	 */
+	private List<Finding> stallsOrBacklog(List<Finding> ofKinds) {
+		boolean explained = ofKinds.stream()
+			.anyMatch((found) -> found.type() == PoolAlert.Type.SLOW_KIND || now.kind(found.subject()).stalled());
+		Optional<Finding> stall = explained ? Optional.empty() : stall();
+		if (stall.isPresent()) {
+			return List.of(stall.get());
+		}
+		Optional<Finding> filling = explained ? Optional.empty() : queueFilling();
+		double stallAfter = seconds(limits.stallAfter());
+		double patience = filling.isPresent() ? Math.min(TREND_SECONDS, stallAfter) : stallAfter;
+		List<Finding> behind = forEachKind((kind) -> ofKinds.stream().anyMatch((found) -> found.subject().equals(kind))
+				? Optional.empty() : kindStall(kind, now.kind(kind).slowed() ? stallAfter : patience));
+		List<Finding> hanging = behind.stream().filter((found) -> isHanging(found.subject(), stallAfter)).toList();
+		if (explained || !hanging.isEmpty()) {
+			return hanging;
+		}
+		return behind.stream()
+			.findFirst()
+			.or(() -> filling.filter((unused) -> !isSlowKindWaiting(now)))
+			.or(this::allThreadsBusy)
+			.stream()
+			.toList();
+	}
+
+	/** Whether it has ended no task for this long, and is not known to take so long. */
+	private boolean isHanging(String name, double seconds) {
+		Window still = window.tail(seconds);
+		Sample.OfKind kind = now.kind(name);
+		return still.first().kind(name).tasks().running() > 0 && still.change(name, (it) -> (double) it.finished()) == 0
+				&& (kind.stalled() || Double.isNaN(kind.normalSeconds()));
 	}
 
 	/** Every rule needs tasks that wait, are rejected, fail or take long. */

@@ -126,7 +126,8 @@ final class Incident {
 		boolean sameSubject = sent.subject().equals(later.subject());
 		return namesAPlace(sent) && switch (later.type()) {
 			case QUEUE_FILLING, ALL_THREADS_BUSY -> true;
-			case STALL -> (sent.type() == PoolAlert.Type.STALL) != sameSubject;
+			case STALL -> (sent.type() == PoolAlert.Type.STALL) ? sent.subject().isEmpty() != later.subject().isEmpty()
+					: sameSubject;
 			case SLOW_KIND -> sent.type() == PoolAlert.Type.STALL && sameSubject;
 			default -> false;
 		};
@@ -196,7 +197,7 @@ final class Incident {
 							.stream()
 							.map((kind) -> " Kind '" + kind + "' is still paused.")
 							.collect(Collectors.joining())
-						+ (heldBack.isEmpty() ? "" : " Before that, and not yet reported:" + heldBack),
+						+ look.remarks() + (heldBack.isEmpty() ? "" : " Before that, and not yet reported:" + heldBack),
 				1, now, onlyDrill);
 	}
 
@@ -216,13 +217,14 @@ final class Incident {
 	 * @param drill whether a drill is running in this pool
 	 * @param strained whether it is too soon to speak of recovery, though no rule is met
 	 * @param paused its kinds that are paused
+	 * @param remarks what a recovery must add
 	 * @param diagnose samples the threads behind a finding
 	 */
-	record Look(Instant now, boolean last, boolean drill, boolean strained, List<String> paused,
+	record Look(Instant now, boolean last, boolean drill, boolean strained, List<String> paused, String remarks,
 			Function<Finding, Optional<Diagnosis.Holder>> diagnose) {
 
 		static Look withNoThreads(Instant now, boolean last, boolean strained) {
-			return new Look(now, last, false, strained, List.of(), (finding) -> Optional.empty());
+			return new Look(now, last, false, strained, List.of(), "", (finding) -> Optional.empty());
 		}
 
 	}

@@ -4,9 +4,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.EnumSet;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.Set;
@@ -16,7 +14,6 @@ import io.github.governedpool.PoolAlert;
 import io.github.governedpool.PoolSnapshot;
 import io.github.governedpool.internal.diagnostics.Diagnosis;
 import io.github.governedpool.internal.diagnostics.PoolHistory;
-import io.github.governedpool.internal.diagnostics.Sample;
 import io.github.governedpool.internal.diagnostics.Window;
 import io.github.governedpool.internal.runtime.Wording;
 import io.github.governedpool.internal.runtime.WorkSource;
@@ -32,8 +29,6 @@ final class PoolMonitor {
 			PoolAlert.Type.QUEUE_FILLING, PoolAlert.Type.ALL_THREADS_BUSY, PoolAlert.Type.STALL,
 			PoolAlert.Type.SLOW_KIND, PoolAlert.Type.TIMEOUTS, PoolAlert.Type.CUT_OFF);
 
-	private static final double REPORT_DELAY_SECONDS = 2;
-
 	private final PoolHistory history;
 
 	private final Events events = new Events();
@@ -42,10 +37,7 @@ final class PoolMonitor {
 
 	private final Queue<List<Finding>> lately = EvictingQueue.create(Trouble.LOOKS);
 
-	/**
-	 * For each failing kind, how many tasks it had completed when it last only failed.
-	 */
-	private final Map<String, Long> awaitingSuccess = new HashMap<>();
+	private final UnprovenKinds unproven = new UnprovenKinds();
 
 	private volatile List<Trouble> troubles = List.of();
 
@@ -81,11 +73,12 @@ final class PoolMonitor {
 			.filter(PoolSnapshot.KindSnapshot::paused)
 			.map(PoolSnapshot.KindSnapshot::name)
 			.toList();
-		updateFailingKinds(findings, window);
-		boolean strained = !awaitingSuccess.isEmpty() || Conditions.isSlowKindWaiting(window.last())
+		unproven.update(findings, window, snapshot);
+		boolean strained = unproven.delayRecovery(window.last(), source.limits())
+				|| Conditions.isSlowKindWaiting(window.last())
 				|| Conditions.isQueueNearlyFull(window.last(), source.limits());
-		return incident.update(findings,
-				new Incident.Look(now, last, !source.drills().isEmpty(), strained, paused, this::diagnose));
+		return incident.update(findings, new Incident.Look(now, last, !source.drills().isEmpty(), strained, paused,
+				unproven.describe(window.last(), Wording.of(source)), this::diagnose));
 	}
 
 	/**
@@ -101,33 +94,11 @@ final class PoolMonitor {
 		}
 	}
 
-	/** Failures also stop while tasks wait for a retry, so only a success ends them. */
-	private void updateFailingKinds(List<Finding> findings, Window window) {
-		Sample now = window.last();
-		for (Finding finding : findings) {
-			if (finding.type() != PoolAlert.Type.FAILURES && finding.type() != PoolAlert.Type.CUT_OFF) {
-				continue;
-			}
-			// The store reports a failing task a moment later, and does not know its
-			// kind.
-			boolean reported = finding.subject().isEmpty();
-			Window recent = window.tail(reported ? REPORT_DELAY_SECONDS : Double.MIN_NORMAL);
-			for (String kind : reported ? now.kinds().keySet() : Set.of(finding.subject())) {
-				if (recent.change(kind, (it) -> (double) (it.tasks().failed() + it.tasks().timedOut())) > 0) {
-					awaitingSuccess.put(kind, recent.first().kind(kind).tasks().completed());
-				}
-			}
-		}
-		awaitingSuccess.entrySet()
-			.removeIf((entry) -> !now.kinds().containsKey(entry.getKey()) || now.kind(entry.getKey()).paused()
-					|| now.kind(entry.getKey()).tasks().completed() > entry.getValue());
-	}
-
 	private Optional<Diagnosis.Holder> diagnose(Finding finding) {
 		if (!DIAGNOSED.contains(finding.type()) || finding.subject().equals(Events.PAUSED)) {
 			return Optional.empty();
 		}
-		boolean aboutOneKind = finding.type() == PoolAlert.Type.SLOW_KIND || finding.type() == PoolAlert.Type.CUT_OFF;
+		boolean aboutOneKind = finding.isCondition() && !finding.subject().isEmpty();
 		return (aboutOneKind ? Optional.of(finding.subject())
 				: Conditions.likelyCause(history.window(), history.slowKinds()))
 			.flatMap((kind) -> history.diagnosis().of(kind));

@@ -183,12 +183,20 @@ public final class PoolHistory {
 			.map((kind) -> new Sizing.Load(recent.arrivalsPerSecond(kind), recent.meanRunSeconds(kind)))
 			.filter((load) -> load.rate() > 0 && Double.isFinite(load.runSeconds()))
 			.toList();
+		List<String> unended = recent.last()
+			.kinds()
+			.keySet()
+			.stream()
+			.filter((kind) -> recent.last().kind(kind).tasks().queued() > 0
+					&& recent.first().kind(kind).tasks().running() > 0 && Double.isNaN(recent.meanRunSeconds(kind)))
+			.toList();
 		Diagnosis threads = diagnosis();
 		double peak = points.stream().mapToDouble((point) -> point.perSecond(TaskCounts::submitted)).max().orElse(0);
-		return Sizing
-			.of(new Sizing.Measured(recent.seconds(), (long) recent.change((sample) -> (double) sample.finished()),
-					loads, peak, recent.last().tasks().queued(), Runtime.getRuntime().availableProcessors(),
-					threads.cpuShare(), threads.coresUsed(), slowLately), source.limits(), Wording.of(source));
+		return Sizing.of(
+				new Sizing.Measured(recent.seconds(), (long) recent.change((sample) -> (double) sample.finished()),
+						loads, peak, recent.last().tasks().queued(), Runtime.getRuntime().availableProcessors(),
+						threads.cpuShare(), threads.coresUsed(), slowLately, unended),
+				source.limits(), Wording.of(source));
 	}
 
 }

@@ -30,6 +30,11 @@ public record Sizing(String verdict, double threadsNeeded, double cpuBoundThread
 			return withoutFigures("More threads would not help: '" + traffic.slowKinds().get(0)
 					+ "' has been slower than usual, and would take those too. " + words.cure());
 		}
+		if (!traffic.unendedKinds().isEmpty() && traffic.seconds() >= MIN_SECONDS) {
+			return withoutFigures("No advice: '" + traffic.unendedKinds().get(0) + "' has " + words.items()
+					+ " waiting, and none has ended in " + Formats.time(traffic.seconds())
+					+ ". If they hang, more threads would not help.");
+		}
 		double needed = traffic.loads().stream().mapToDouble((load) -> load.rate() * load.runSeconds()).sum();
 		if (traffic.finished() < MIN_TASKS || traffic.seconds() < MIN_SECONDS || needed == 0) {
 			return withoutFigures("Too little data. Advice needs " + MIN_TASKS + " recent " + words.items()
@@ -103,9 +108,13 @@ public record Sizing(String verdict, double threadsNeeded, double cpuBoundThread
 
 	}
 
-	/** What was seen of a pool's recent traffic. */
+	/**
+	 * What was seen of a pool's recent traffic.
+	 *
+	 * @param unendedKinds those with a backlog and no run time, since no task has ended
+	 */
 	record Measured(double seconds, long finished, List<Load> loads, double peakRate, long queued, int cores,
-			double cpuShare, double coresUsed, List<String> slowKinds) {
+			double cpuShare, double coresUsed, List<String> slowKinds, List<String> unendedKinds) {
 
 		double rate() {
 			return loads.stream().mapToDouble(Load::rate).sum();

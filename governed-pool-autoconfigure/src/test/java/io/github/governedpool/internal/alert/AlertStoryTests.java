@@ -8,6 +8,7 @@ import java.util.stream.IntStream;
 import io.github.governedpool.PoolAlert;
 import io.github.governedpool.PoolAlert.Type;
 import io.github.governedpool.TaskCounts;
+import io.github.governedpool.internal.config.KindSettings;
 import io.github.governedpool.internal.config.PoolSettings;
 import io.github.governedpool.internal.pool.Simulation;
 import org.junit.jupiter.api.Test;
@@ -148,6 +149,69 @@ class AlertStoryTests {
 		assertThat(watched.of(Type.RECOVERY)).hasSize(1);
 		assertThat(verdicts).isNotEmpty()
 			.allMatch((verdict) -> verdict.startsWith("More threads would not help: 'risk'"));
+	}
+
+	@Test
+	void aSecondKindThatHangsHasAnAlertOfItsOwn() {
+		Simulation pool = new Simulation(settings.build());
+		WatchedSimulation watched = new WatchedSimulation(pool);
+		pool.add("web", 1, (time) -> 50, (time) -> 0.01);
+		pool.add("bank", 2, (time) -> (time < 3) ? 0 : 5, (time) -> 1000);
+		pool.add("mail", 3, (time) -> (time < 20) ? 0 : 5, (time) -> 1000);
+		pool.runUntil(50);
+		assertThat(watched.of(Type.STALL)).extracting(PoolAlert::message)
+			.satisfiesExactly((first) -> assertThat(first).contains("of 'bank' arrived"),
+					(second) -> assertThat(second).contains("of 'mail' arrived"));
+		assertThat(watched.history.sizing().verdict()).startsWith("No advice: 'bank' has tasks waiting");
+	}
+
+	@Test
+	void aKindThatIsCutOffForFailingHidesNoStallOfAnother() {
+		Simulation pool = new Simulation(settings.set("cut-off", true).build());
+		WatchedSimulation watched = new WatchedSimulation(pool);
+		pool.failWhen("send"::equals);
+		pool.add("web", 1, (time) -> 50, (time) -> 0.01);
+		pool.add("send", 2, (time) -> 50, (time) -> 0.01);
+		pool.add("export", 3, (time) -> (time < 10) ? 0 : 5, (time) -> 1000);
+		pool.runUntil(30);
+		assertThat(watched.of(Type.CUT_OFF)).hasSize(1);
+		assertThat(watched.of(Type.STALL)).singleElement().matches((alert) -> alert.message().contains("'export'"));
+	}
+
+	@Test
+	void aPoolWhoseThreadsAllHangHasNotRecoveredWhenItsQueueEmpties() {
+		Simulation pool = new Simulation(settings.coreSize(2).maxSize(2).queueCapacity(0).build());
+		WatchedSimulation watched = new WatchedSimulation(pool);
+		DoubleStream.of(1, 1, 7).forEach((time) -> pool.at(time, () -> pool.submit("bank", (t) -> 200)));
+		pool.runUntil(200);
+		assertThat(watched.of(Type.STALL)).hasSize(1);
+		assertThat(watched.of(Type.RECOVERY)).isEmpty();
+		pool.runUntil(210);
+		assertThat(watched.of(Type.RECOVERY)).singleElement().matches((alert) -> !alert.message().contains("'bank'"));
+	}
+
+	@Test
+	void aRecoveryWaitsAMinuteForSomeHungThreadsAndThenNamesThem() {
+		Simulation pool = new Simulation(
+				settings.queueCapacity(0).kind("bank", new KindSettings(2, null, false)).build());
+		WatchedSimulation watched = new WatchedSimulation(pool);
+		pool.add("bank", 1, (time) -> (time < 10) ? 5 : 0, (time) -> 1000);
+		pool.runUntil(65);
+		assertThat(watched.of(Type.RECOVERY)).isEmpty();
+		pool.runUntil(90);
+		assertThat(watched.of(Type.RECOVERY)).singleElement()
+			.matches((alert) -> alert.message().contains("Kind 'bank' still holds 2 threads."));
+	}
+
+	@Test
+	void aKindThatFailedAndNeverRunsAgainDoesNotHoldBackRecoveriesForEver() {
+		Simulation pool = new Simulation(settings.build());
+		WatchedSimulation watched = new WatchedSimulation(pool);
+		pool.failWhen("import"::equals);
+		pool.at(1, () -> IntStream.range(0, 6).forEach((i) -> pool.submit("import", (time) -> 0.01)));
+		pool.runUntil(1000);
+		assertThat(watched.of(Type.RECOVERY)).singleElement()
+			.matches((alert) -> alert.message().contains("Kind 'import' has had no success since it failed."));
 	}
 
 	@Test

@@ -127,7 +127,7 @@ class IncidentTests {
 
 	private List<PoolAlert> at(long second, Finding... findings) {
 		return incident.update(List.of(findings),
-				new Incident.Look(Instant.ofEpochSecond(1000 + second), false, drill, strained, paused,
+				new Incident.Look(Instant.ofEpochSecond(1000 + second), false, drill, strained, paused, "",
 						(finding) -> Optional.of(new Diagnosis.Holder("k", 1, 1, 1, false, frame, "", false))
 							.filter((holder) -> finding.isCondition())));
 	}

@@ -44,7 +44,7 @@ class SizingTests {
 	void threadsThatStartOnlyWhenTheQueueIsFullAreNotEnough() {
 		PoolSettings.Builder pool = PoolSettings.named("p").coreSize(8).maxSize(16);
 		Sizing.Measured traffic = new Sizing.Measured(15, 3000, List.of(new Load(200, 0.05)), 400, 0, 4, 0.1, 0.1,
-				List.of());
+				List.of(), List.of());
 		assertThat(Sizing.of(traffic, pool.build(), Wording.POOL).verdict()).contains("Raise core-size to about 14");
 		assertThat(Sizing.of(traffic, pool.growth(PoolSettings.Growth.THREADS_FIRST).build(), Wording.POOL).verdict())
 			.contains("large enough");
@@ -56,8 +56,10 @@ class SizingTests {
 	}
 
 	private static Sizing advise(int threads, double coresUsed, List<String> stalled, Load... loads) {
-		return Sizing.of(new Sizing.Measured(15, (long) (15 * loads[0].rate()), List.of(loads), 400, 0, 4, 0.1,
-				coresUsed, stalled), PoolSettings.named("p").coreSize(threads).maxSize(threads).build(), Wording.POOL);
+		return Sizing.of(
+				new Sizing.Measured(15, (long) (15 * loads[0].rate()), List.of(loads), 400, 0, 4, 0.1, coresUsed,
+						stalled, List.of()),
+				PoolSettings.named("p").coreSize(threads).maxSize(threads).build(), Wording.POOL);
 	}
 
 }
