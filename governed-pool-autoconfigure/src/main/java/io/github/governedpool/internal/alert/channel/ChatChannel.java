@@ -7,6 +7,8 @@ import java.net.http.HttpResponse;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeParseException;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
@@ -70,10 +72,21 @@ public final class ChatChannel implements AlertChannel {
 		boolean accepted = reply.statusCode() / 100 == 2 || format == ChatFormat.FEISHU;
 		if (!accepted || error.isPresent()) {
 			Optional<Duration> pause = error.map(TOO_FREQUENT::get);
-			long seconds = reply.headers().firstValue("Retry-After").map(Longs::tryParse).orElse(0L);
+			Duration asked = reply.headers().firstValue("Retry-After").map(ChatChannel::pauseIn).orElse(Duration.ZERO);
 			throw new Undelivered("HTTP " + reply.statusCode() + error.map((text) -> ", with " + text).orElse(""),
-					pause.orElse(Duration.ofSeconds(seconds)),
-					pause.isPresent() || reply.statusCode() == TOO_MANY_REQUESTS);
+					pause.orElse(asked), pause.isPresent() || reply.statusCode() == TOO_MANY_REQUESTS);
+		}
+	}
+
+	/** The header holds a number of seconds, or a date. */
+	static Duration pauseIn(String retryAfter) {
+		try {
+			Long seconds = Longs.tryParse(retryAfter);
+			return (seconds != null) ? Duration.ofSeconds(seconds) : Duration.between(Instant.now(),
+					DateTimeFormatter.RFC_1123_DATE_TIME.parse(retryAfter, Instant::from));
+		}
+		catch (DateTimeParseException neither) {
+			return Duration.ZERO;
 		}
 	}
 

@@ -16,7 +16,8 @@ import io.github.governedpool.PoolAlert;
  */
 public final class Deliveries implements AutoCloseable {
 
-	private static final Duration LAST_WORDS = Duration.ofSeconds(1);
+	/** Enough for three alerts at Slack's rate. */
+	private static final Duration LAST_WORDS = Duration.ofSeconds(3);
 
 	private final List<Delivery> all = new CopyOnWriteArrayList<>();
 

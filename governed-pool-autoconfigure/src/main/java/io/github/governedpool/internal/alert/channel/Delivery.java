@@ -1,7 +1,6 @@
 package io.github.governedpool.internal.alert.channel;
 
 import java.time.Duration;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ArrayBlockingQueue;
@@ -11,8 +10,10 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.LongSupplier;
 
+import com.google.common.primitives.Longs;
 import io.github.governedpool.AlertChannel;
 import io.github.governedpool.PoolAlert;
+import io.github.governedpool.internal.text.Formats;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -131,7 +132,8 @@ public final class Delivery {
 			logger.warn("Alert channel '{}' failed, {}: {}", name, ex.throttled
 					? "and will wait out the service's rate limit" : "on attempt " + attempt + " of " + attempts,
 					ex.getMessage());
-			unwelcomeUntil = time.nanos() + Collections.min(List.of(ex.retryAfter, LONGEST_PAUSE)).toNanos();
+			unwelcomeUntil = time.nanos()
+					+ Longs.constrainToRange(TimeUnit.NANOSECONDS.convert(ex.retryAfter), 0, LONGEST_PAUSE.toNanos());
 			return ex.throttled ? Result.THROTTLED : Result.FAILED;
 		}
 		catch (Throwable ex) {
@@ -154,8 +156,8 @@ public final class Delivery {
 			Thread.currentThread().interrupt();
 		}
 		if (!executor.isTerminated()) {
-			logger.warn("Alert channel '{}' was still busy at shutdown, with {} more alerts to send", name,
-					executor.shutdownNow().size());
+			logger.warn("Alert channel '{}' was still busy at shutdown, and left {} unsent", name,
+					Formats.count(executor.shutdownNow().size() + 1L, "alert"));
 		}
 	}
 

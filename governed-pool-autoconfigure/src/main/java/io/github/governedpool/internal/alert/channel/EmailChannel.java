@@ -1,21 +1,35 @@
 package io.github.governedpool.internal.alert.channel;
 
+import java.util.List;
 import java.util.Optional;
 import java.util.Properties;
 import java.util.stream.Stream;
 
+import com.google.common.collect.Iterables;
 import io.github.governedpool.AlertChannel;
 import io.github.governedpool.PoolAlert;
 import io.github.governedpool.internal.config.ChannelSettings;
+import jakarta.mail.Authenticator;
+import jakarta.mail.PasswordAuthentication;
+import jakarta.mail.SendFailedException;
+import jakarta.mail.Session;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 import org.springframework.beans.BeanUtils;
 import org.springframework.beans.factory.BeanFactory;
+import org.springframework.mail.MailSendException;
 import org.springframework.mail.MailSender;
 import org.springframework.mail.SimpleMailMessage;
 import org.springframework.mail.javamail.JavaMailSenderImpl;
+import org.springframework.util.ClassUtils;
+import org.springframework.util.ObjectUtils;
 
 /** Mails alerts as plain text, through the application's mail server. */
 public final class EmailChannel implements AlertChannel {
+
+	private static final Logger logger = LoggerFactory.getLogger(EmailChannel.class);
 
 	private static final String TIMEOUT_MILLIS = "5000";
 
@@ -29,8 +43,8 @@ public final class EmailChannel implements AlertChannel {
 
 	public EmailChannel(BeanFactory beans, ChannelSettings settings, String application) {
 		MailSender applications = beans.getBean(MailSender.class);
-		this.sender = (applications instanceof JavaMailSenderImpl boots && boots.getHost() != null)
-				? withTimeouts(boots) : applications;
+		this.sender = (applications instanceof JavaMailSenderImpl boots
+				&& ClassUtils.getUserClass(boots) == JavaMailSenderImpl.class) ? withSafeDefaults(boots) : applications;
 		this.from = settings.from().isEmpty() ? ownAddress(applications).orElse(settings.to().get(0)) : settings.from();
 		this.settings = settings;
 		this.application = application;
@@ -48,15 +62,22 @@ public final class EmailChannel implements AlertChannel {
 			.findFirst();
 	}
 
-	/** Jakarta Mail waits for ever by default. */
-	private static MailSender withTimeouts(JavaMailSenderImpl original) {
+	/**
+	 * By default Jakarta Mail waits for ever, and sends to nobody if one recipient is
+	 * refused.
+	 */
+	private static MailSender withSafeDefaults(JavaMailSenderImpl original) {
+		Session session = original.getSession();
+		Properties properties = new Properties(session.getProperties());
+		for (String protocol : List.of("mail.smtp.", "mail.smtps.")) {
+			Stream.of("connectiontimeout", "timeout", "writetimeout")
+				.forEach((name) -> properties.put(protocol + name, TIMEOUT_MILLIS));
+			properties.put(protocol + "sendpartial", "true");
+		}
+		properties.putAll(session.getProperties());
 		JavaMailSenderImpl copy = new JavaMailSenderImpl();
 		BeanUtils.copyProperties(original, copy, "session", "javaMailProperties");
-		Properties properties = copy.getJavaMailProperties();
-		Stream.of("connectiontimeout", "timeout", "writetimeout")
-			.forEach((name) -> Stream.of("mail.smtp.", "mail.smtps.")
-				.forEach((protocol) -> properties.put(protocol + name, TIMEOUT_MILLIS)));
-		properties.putAll(original.getJavaMailProperties());
+		copy.setSession(Session.getInstance(properties, new SameLogin(session)));
 		return copy;
 	}
 
@@ -70,7 +91,35 @@ public final class EmailChannel implements AlertChannel {
 				+ alert.type().label() + " " + alert.pool())
 			.strip());
 		mail.setText(alert.message());
-		sender.send(mail);
+		try {
+			sender.send(mail);
+		}
+		catch (MailSendException ex) {
+			// Another attempt would send a second copy to those who have one.
+			if (!(Iterables.getFirst(ex.getFailedMessages().values(), null) instanceof SendFailedException partly)
+					|| ObjectUtils.isEmpty(partly.getValidSentAddresses())) {
+				throw ex;
+			}
+			logger.warn("Alert channel '{}' reached only {}", settings.name(), List.of(partly.getValidSentAddresses()),
+					ex);
+		}
+	}
+
+	/** Logs in as the application's own session would. */
+	private static final class SameLogin extends Authenticator {
+
+		private final Session session;
+
+		SameLogin(Session session) {
+			this.session = session;
+		}
+
+		@Override
+		protected @Nullable PasswordAuthentication getPasswordAuthentication() {
+			return session.requestPasswordAuthentication(getRequestingSite(), getRequestingPort(),
+					getRequestingProtocol(), getRequestingPrompt(), getDefaultUserName());
+		}
+
 	}
 
 }

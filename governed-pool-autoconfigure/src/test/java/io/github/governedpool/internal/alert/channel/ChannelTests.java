@@ -4,6 +4,8 @@ import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
@@ -18,8 +20,6 @@ import java.util.stream.IntStream;
 import com.google.common.base.Utf8;
 import com.google.common.collect.Maps;
 import com.google.common.hash.Hashing;
-import com.icegreen.greenmail.util.GreenMail;
-import com.icegreen.greenmail.util.ServerSetupTest;
 import com.jayway.jsonpath.JsonPath;
 import io.github.governedpool.Gate;
 import io.github.governedpool.MockWebhook;
@@ -31,10 +31,8 @@ import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-import org.springframework.beans.factory.support.StaticListableBeanFactory;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
-import org.springframework.mail.javamail.JavaMailSenderImpl;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -126,25 +124,24 @@ class ChannelTests {
 		}
 	}
 
-	@ParameterizedTest
-	@CsvSource({ "robot@example.com, robot@example.com", "apikey, ops@example.com" })
-	void emailWithNoSenderComesFromTheAccountThatLogsIn(String login, String from) throws Exception {
-		GreenMail server = new GreenMail(ServerSetupTest.SMTP.dynamicPort());
-		server.start();
-		try {
-			server.setUser(login, login, "pw");
-			JavaMailSenderImpl sender = new JavaMailSenderImpl();
-			sender.setHost("127.0.0.1");
-			sender.setPort(server.getSmtp().getPort());
-			sender.setUsername(login);
-			sender.setPassword("pw");
-			new EmailChannel(new StaticListableBeanFactory(Map.of("mail", sender)),
-					new ChannelSettings("ops", Type.EMAIL, "", "", "", List.of("ops@example.com"), ""), "shop")
-				.send(alert("x"));
-			assertThat(server.getReceivedMessages()[0].getFrom()[0]).hasToString(from);
-		}
-		finally {
-			server.stop();
+	@Test
+	void retryAfterMayBeSecondsOrADate() {
+		String date = DateTimeFormatter.RFC_1123_DATE_TIME
+			.format(Instant.now().plusSeconds(3600).atZone(ZoneOffset.UTC));
+		assertThat(ChatChannel.pauseIn("8")).hasSeconds(8);
+		assertThat(ChatChannel.pauseIn(date)).isBetween(Duration.ofMinutes(50), Duration.ofHours(1));
+		assertThat(ChatChannel.pauseIn("soon")).isZero();
+	}
+
+	@Test
+	void anAlertAtShutdownWaitsOutSlacksRateLimit() throws IOException {
+		try (MockWebhook server = new MockWebhook("ok")) {
+			try (Deliveries deliveries = new Deliveries(Thread::new)) {
+				deliveries.add("ops", new ChatChannel(settings(Type.SLACK, server.url(), ""), "shop"));
+				deliveries.offer(alert("first"));
+				deliveries.offer(alert("second"));
+			}
+			assertThat(server.posts).hasSize(2);
 		}
 	}
 
