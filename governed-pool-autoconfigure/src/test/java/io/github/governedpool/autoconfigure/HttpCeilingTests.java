@@ -1,13 +1,18 @@
 package io.github.governedpool.autoconfigure;
 
 import java.io.IOException;
+import java.lang.reflect.Method;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.time.Duration;
+import java.util.Collection;
+import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 
 import com.google.common.base.Throwables;
 import io.github.governedpool.internal.http.ClientTimeouts;
+import org.aopalliance.intercept.MethodInterceptor;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -15,9 +20,14 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
+import org.springframework.aop.framework.ProxyFactory;
+import org.springframework.aop.support.AopUtils;
 import org.springframework.boot.SpringBootVersion;
 import org.springframework.boot.WebApplicationType;
 import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.core.ResolvableType;
+import org.springframework.http.client.BufferingClientHttpRequestFactory;
+import org.springframework.http.client.ClientHttpRequestFactory;
 import org.springframework.http.client.HttpComponentsClientHttpRequestFactory;
 import org.springframework.http.client.JdkClientHttpRequestFactory;
 import org.springframework.http.client.JettyClientHttpRequestFactory;
@@ -28,6 +38,7 @@ import org.springframework.http.client.reactive.JettyClientHttpConnector;
 import org.springframework.http.client.reactive.ReactorClientHttpConnector;
 import org.springframework.test.util.ReflectionTestUtils;
 import org.springframework.util.ClassUtils;
+import org.springframework.util.ReflectionUtils;
 import org.springframework.web.client.ResourceAccessException;
 import org.springframework.web.client.RestClient;
 import org.springframework.web.client.RestTemplate;
@@ -123,6 +134,49 @@ class HttpCeilingTests {
 	}
 
 	@Test
+	void aTemplatesOwnFactoryIsCappedAndKeepsALowerTimeout() {
+		try (ConfigurableApplicationContext context = start("simple", "jdk", "", "200ms")) {
+			Object builder = context.getBean("restTemplateBuilder");
+			assertGivesUp(template(withFactory(builder, new JdkClientHttpRequestFactory())));
+			ClientHttpRequestFactory unknown = (uri, method) -> null;
+			assertThat(template(withFactory(builder, unknown)).getRequestFactory()).isSameAs(unknown);
+			SimpleClientHttpRequestFactory quick = new SimpleClientHttpRequestFactory();
+			quick.setReadTimeout(50);
+			assertThat(template(withFactory(builder, quick)))
+				.hasFieldOrPropertyWithValue("requestFactory.readTimeout", 50)
+				.hasFieldOrPropertyWithValue("requestFactory.connectTimeout", 200);
+		}
+	}
+
+	@ParameterizedTest
+	@ValueSource(strings = { "customizers", "additionalCustomizers" })
+	void aFactoryThatATemplatesCustomizerSetsIsCapped(String setter) {
+		try (ConfigurableApplicationContext context = start("simple", "jdk", "", "200ms")) {
+			Object builder = context.getBean("restTemplateBuilder");
+			Method set = ReflectionUtils.findMethod(AopUtils.getTargetClass(builder), setter, Collection.class);
+			Class<?> type = ResolvableType.forMethodParameter(set, 0).getGeneric(0).toClass();
+			Object customizer = ProxyFactory.getProxy(type, (MethodInterceptor) (call) -> {
+				((RestTemplate) call.getArguments()[0])
+					.setRequestFactory(new BufferingClientHttpRequestFactory(new SimpleClientHttpRequestFactory()));
+				return null;
+			});
+			assertGivesUp(template(ReflectionUtils.invokeMethod(set, builder, List.of(customizer))));
+		}
+	}
+
+	@Test
+	void aLibrarysOwnLowerTimeoutsStand() {
+		try (ConfigurableApplicationContext context = start("jetty", "jdk", "", "1m")) {
+			for (Object client : List.of(template(context.getBean("restTemplateBuilder")),
+					context.getBean(RestClient.Builder.class).build())) {
+				assertThat(ClientTimeouts.transportsIn(client)).singleElement()
+					.hasFieldOrPropertyWithValue("readTimeout", 10_000L)
+					.hasFieldOrPropertyWithValue("httpClient.connectTimeout", 5_000L);
+			}
+		}
+	}
+
+	@Test
 	void withNoCeilingNothingIsTouched() {
 		try (ConfigurableApplicationContext context = start("simple", "jdk", "", "")) {
 			assertThat(context.getBean(RestClient.Builder.class).getClass().getSimpleName())
@@ -150,6 +204,11 @@ class HttpCeilingTests {
 	/** The builder's package differs between the Boot lines. */
 	private static RestTemplate template(Object builder) {
 		return ReflectionTestUtils.invokeMethod(builder, "build");
+	}
+
+	private static Object withFactory(Object builder, ClientHttpRequestFactory factory) {
+		Method set = ReflectionUtils.findMethod(AopUtils.getTargetClass(builder), "requestFactory", Supplier.class);
+		return ReflectionUtils.invokeMethod(set, builder, (Supplier<ClientHttpRequestFactory>) () -> factory);
 	}
 
 	private String url() {

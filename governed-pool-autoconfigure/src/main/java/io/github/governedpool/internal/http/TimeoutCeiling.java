@@ -1,21 +1,22 @@
 package io.github.governedpool.internal.http;
 
+import java.lang.reflect.Field;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import java.time.Duration;
-import java.util.Collection;
 import java.util.List;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
+import com.google.common.collect.Iterables;
+import org.aopalliance.intercept.MethodInterceptor;
 import org.jspecify.annotations.Nullable;
 
+import org.springframework.aop.framework.ProxyFactory;
 import org.springframework.beans.DirectFieldAccessor;
 import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
-import org.springframework.core.ResolvableType;
 import org.springframework.util.ReflectionUtils;
 
 import static java.util.Objects.requireNonNull;
@@ -27,9 +28,6 @@ import static java.util.Objects.requireNonNull;
  * transport that the application made.
  */
 public final class TimeoutCeiling implements BeanPostProcessor {
-
-	private static final Pattern SETTINGS = Pattern
-		.compile("org\\.springframework\\.boot\\.http\\.client\\.(reactive\\.)?\\w+Settings");
 
 	private static final Pattern TRANSPORT_BUILDER = Pattern.compile(
 			"org\\.springframework\\.boot\\.http\\.client\\.(reactive\\.)?ClientHttp(RequestFactory|Connector)Builder");
@@ -44,22 +42,25 @@ public final class TimeoutCeiling implements BeanPostProcessor {
 
 	private final Duration ceiling;
 
+	private final SettingsCeiling settings;
+
 	public TimeoutCeiling(ConfigurableListableBeanFactory beans, Duration ceiling) {
 		this.beans = beans;
 		this.ceiling = ceiling;
+		this.settings = new SettingsCeiling(ceiling);
 	}
 
 	@Override
 	public Object postProcessAfterInitialization(Object bean, String name) {
 		String type = bean.getClass().getName();
-		if (SETTINGS.matcher(type).matches()) {
-			return capSettings(bean);
+		if (SettingsCeiling.appliesTo(bean.getClass())) {
+			return settings.capBean(bean);
 		}
 		if (CLIENT_BUILDER.matcher(type).matches()) {
 			return cappingClientBuilder(bean);
 		}
 		if (TEMPLATE_BUILDER.matcher(type).matches()) {
-			return cappingTemplateBuilder(bean);
+			return cappingTemplateBuilder(withSettingsAsConfigured(bean));
 		}
 		// A bean that is declared as one particular builder must stay of that class.
 		Class<?> declared = beans.containsBeanDefinition(name)
@@ -67,19 +68,6 @@ public final class TimeoutCeiling implements BeanPostProcessor {
 		return (declared != null && declared.isInstance(bean)
 				&& TRANSPORT_BUILDER.matcher(declared.getName()).matches()) ? cappingTransportBuilder(declared, bean)
 						: bean;
-	}
-
-	private Object capSettings(Object settings) {
-		Method with = ReflectionUtils.findMethod(settings.getClass(), "withTimeouts", Duration.class, Duration.class);
-		if (with == null) {
-			return settings;
-		}
-		DirectFieldAccessor fields = new DirectFieldAccessor(settings);
-		Object[] timeouts = Stream.of("connectTimeout", "readTimeout")
-			.map((name) -> (Duration) fields.getPropertyValue(name))
-			.map((timeout) -> ClientTimeouts.exceeds(timeout, ceiling) ? ceiling : timeout)
-			.toArray();
-		return requireNonNull(ReflectionUtils.invokeMethod(with, settings, timeouts));
 	}
 
 	/** Its default methods all lead to {@code build(settings)}. */
@@ -91,9 +79,13 @@ public final class TimeoutCeiling implements BeanPostProcessor {
 			if (!method.getName().equals("build")) {
 				return call(builder, method, arguments);
 			}
-			Object settings = (arguments[0] != null) ? arguments[0]
+			Object asked = (arguments[0] != null) ? arguments[0]
 					: method.getParameterTypes()[0].getMethod("defaults").invoke(null);
-			return call(builder, method, capSettings(settings));
+			Object transport = requireNonNull(call(builder, method, settings.capFor(builder, asked)));
+			if (type.getSimpleName().contains("RequestFactory")) {
+				ClientTimeouts.cap(transport, ceiling);
+			}
+			return transport;
 		});
 	}
 
@@ -123,18 +115,48 @@ public final class TimeoutCeiling implements BeanPostProcessor {
 		}
 	}
 
+	/**
+	 * Boot would force the settings bean's timeouts on a request factory of the
+	 * application's, so a template's settings are capped only as it is built.
+	 */
+	private Object withSettingsAsConfigured(Object builder) {
+		Field field = requireNonNull(Iterables.find(List.of(builder.getClass().getDeclaredFields()),
+				(each) -> SettingsCeiling.appliesTo(each.getType())));
+		Object own = new DirectFieldAccessor(builder).getPropertyValue(field.getName());
+		return (own != null) ? with(builder, field, settings.asConfigured(own)) : builder;
+	}
+
+	/** It is a class, and each of its setters returns a copy. */
 	private Object cappingTemplateBuilder(Object builder) {
-		Method add = requireNonNull(
-				ReflectionUtils.findMethod(builder.getClass(), "additionalCustomizers", Collection.class));
-		Class<?> type = ResolvableType.forMethodParameter(add, 0).getGeneric(0).toClass();
-		Object customizer = proxy(type, (proxy, method, arguments) -> {
-			if (!method.getName().equals("customize")) {
-				return call(this, method, arguments);
+		ProxyFactory factory = new ProxyFactory(builder);
+		factory.setProxyTargetClass(true);
+		factory.addAdvice((MethodInterceptor) (invocation) -> {
+			Method method = invocation.getMethod();
+			if (method.getName().matches("build.*|configure")) {
+				Object built = call(withCappingTransportBuilder(builder), method, invocation.getArguments());
+				if (built != null) {
+					ClientTimeouts.cap(built, ceiling);
+				}
+				return built;
 			}
-			ClientTimeouts.cap(arguments[0], ceiling);
-			return null;
+			Object result = invocation.proceed();
+			return (result != null && result.getClass() == builder.getClass()) ? cappingTemplateBuilder(result)
+					: result;
 		});
-		return requireNonNull(ReflectionUtils.invokeMethod(add, builder, List.of(customizer)));
+		return factory.getProxy(builder.getClass().getClassLoader());
+	}
+
+	private Object withCappingTransportBuilder(Object builder) {
+		Field field = requireNonNull(ReflectionUtils.findField(builder.getClass(), "requestFactoryBuilder"));
+		Object own = new DirectFieldAccessor(builder).getPropertyValue(field.getName());
+		return (own == null || Proxy.isProxyClass(own.getClass())) ? builder
+				: with(builder, field, cappingTransportBuilder(field.getType(), own));
+	}
+
+	private static Object with(Object builder, Field field, Object value) {
+		Method setter = requireNonNull(
+				ReflectionUtils.findMethod(builder.getClass(), field.getName(), field.getType()));
+		return requireNonNull(ReflectionUtils.invokeMethod(setter, builder, value));
 	}
 
 	private static Object proxy(Class<?> type, InvocationHandler handler) {
