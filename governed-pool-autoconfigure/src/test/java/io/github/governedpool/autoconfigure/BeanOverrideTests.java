@@ -10,9 +10,11 @@ import io.github.governedpool.ReplayableTask;
 import io.github.governedpool.TaskCounts;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIf;
 
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.beans.factory.annotation.Qualifier;
+import org.springframework.boot.SpringBootVersion;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.boot.test.context.SpringBootTest;
 import org.springframework.context.ApplicationContext;
@@ -126,6 +128,31 @@ class BeanOverrideTests {
 		void getsBareAsyncCalls() {
 			orders().audit();
 			verify(pool).submit(any(Callable.class));
+		}
+
+	}
+
+	@Nested
+	@EnabledIf("hasMockBean")
+	@SuppressWarnings("removal")
+	class MockedInBootThreesWay extends InShop {
+
+		@org.springframework.boot.test.mock.mockito.MockBean(name = "mail")
+		ThreadPoolTaskExecutor pool;
+
+		@org.springframework.boot.test.mock.mockito.MockBean(name = "applicationTaskExecutor")
+		ThreadPoolTaskExecutor standard;
+
+		static boolean hasMockBean() {
+			return SpringBootVersion.getVersion().startsWith("3.");
+		}
+
+		@Test
+		void getsTheAsyncCalls() throws Exception {
+			mail().send("a");
+			verify(pool).submit(any(Callable.class));
+			orders().audit();
+			verify(standard).submit(any(Callable.class));
 		}
 
 	}
