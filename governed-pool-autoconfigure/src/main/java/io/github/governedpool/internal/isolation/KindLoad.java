@@ -12,6 +12,8 @@ import io.github.governedpool.internal.stats.Outcome;
  */
 public final class KindLoad {
 
+	private static final double ACTIVE_SECONDS = 10;
+
 	final KindLedger ledger;
 
 	final LoadEstimator rates = new LoadEstimator();
@@ -102,6 +104,11 @@ public final class KindLoad {
 	public PoolSnapshot.KindSnapshot snapshot(int stuck) {
 		return new PoolSnapshot.KindSnapshot(ledger.name(), ledger.counts(), ledger.waits().mean(),
 				ledger.runs().mean(), stuck, reserve.threads(), reserve.queue(), limits.paused(), isCutOff());
+	}
+
+	/** Whether it keeps coming, and has lately. */
+	boolean isActive() {
+		return rates.isRecurring() && rates.quietSeconds() < ACTIVE_SECONDS;
 	}
 
 	int holding() {

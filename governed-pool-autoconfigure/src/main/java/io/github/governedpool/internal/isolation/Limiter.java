@@ -53,8 +53,6 @@ public final class Limiter {
 	/** How long a kind that overflowed the queue must leave the reserved places free. */
 	private static final double OVERFLOW_SECONDS = 5;
 
-	private static final double AT_REST_SECONDS = 10;
-
 	private final List<KindLoad> kinds = new ArrayList<>();
 
 	private Limits limits;
@@ -79,10 +77,12 @@ public final class Limiter {
 
 	private boolean anyStarved;
 
-	private double sincePlanSeconds;
+	private double sinceEstimateSeconds;
 
 	/** The sum of all ticks. */
 	private long tickedNanos;
+
+	private long plannedAt;
 
 	public Limiter(Limits limits) {
 		this.limits = limits;
@@ -143,19 +143,23 @@ public final class Limiter {
 			anyStarved |= kind.starved && isIsolating();
 		}
 		tickedNanos += (long) (seconds * 1e9);
-		sincePlanSeconds += seconds;
-		if (sincePlanSeconds < TICK_SECONDS * 0.99) {
+		sinceEstimateSeconds += seconds;
+		if (sinceEstimateSeconds < TICK_SECONDS * 0.99) {
 			return List.of();
 		}
 		List<KindLoad> cutOff = new ArrayList<>();
+		// An empty pool's reserves hold nothing back, so those that it has may be a
+		// second old.
+		boolean due = running + queued > 0 || tickedNanos - plannedAt >= TimeUnit.SECONDS.toNanos(1);
 		for (KindLoad kind : kinds) {
-			kind.updateEstimates(sincePlanSeconds);
-			if (mayCutOff(kind) && kind.updateCutOff(sincePlanSeconds, limits.maxSize())) {
+			kind.updateEstimates(sinceEstimateSeconds);
+			due |= kind.rates.isRecurring() && kind.reserve.threads() == 0;
+			if (mayCutOff(kind) && kind.updateCutOff(sinceEstimateSeconds, limits.maxSize())) {
 				cutOff.add(kind);
 			}
 		}
-		sincePlanSeconds = 0;
-		if (reservedThreads > 0 || !isAtRest(Double.POSITIVE_INFINITY)) {
+		sinceEstimateSeconds = 0;
+		if (due) {
 			plan();
 		}
 		return cutOff;
@@ -168,12 +172,7 @@ public final class Limiter {
 	 */
 	public boolean wantsFrequentTicks() {
 		return limits.isolation() && limits.maxSize() > 1
-				&& (queued > 0 || (limits.queueCapacity() == 0 && !isAtRest(AT_REST_SECONDS)));
-	}
-
-	private boolean isAtRest(double forSeconds) {
-		return queued == 0
-				&& !Iterables.any(kinds, (kind) -> kind.rates.isRecurring() && kind.rates.quietSeconds() < forSeconds);
+				&& (queued > 0 || (limits.queueCapacity() == 0 && Iterables.any(kinds, KindLoad::isActive)));
 	}
 
 	private boolean mayCutOff(KindLoad kind) {
@@ -197,6 +196,7 @@ public final class Limiter {
 		}
 		List<Reserve> reserves = ReservePlanner.plan(demands, (limits.maxSize() > 1) ? limits.maxSize() : 0,
 				limits.queueCapacity());
+		plannedAt = tickedNanos;
 		reservedThreads = 0;
 		reservedQueue = 0;
 		for (int i = 0; i < expected.size(); i++) {

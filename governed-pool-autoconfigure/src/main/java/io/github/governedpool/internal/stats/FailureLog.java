@@ -75,7 +75,7 @@ public final class FailureLog {
 	public void tick(long time) {
 		synchronized (this) {
 			now = time;
-			if (time - countedAt < COUNT_INTERVAL_NANOS) {
+			if (groups.isEmpty() || time - countedAt < COUNT_INTERVAL_NANOS) {
 				return;
 			}
 			countedAt = time;
