@@ -17,6 +17,9 @@ record Capacity(int threads, boolean elastic) {
 	/** A server with fewer threads than this has none to set aside. */
 	private static final int SMALLEST = 4;
 
+	/** The routes of a server with no limit are judged as if it had this one. */
+	private static final int USUAL = 200;
+
 	/** Returns how many requests may be in handlers before any is looked at closely. */
 	int crowded() {
 		if (threads < SMALLEST || threads == Integer.MAX_VALUE) {
@@ -39,7 +42,12 @@ record Capacity(int threads, boolean elastic) {
 
 	/** Returns how many requests of one route are too few to matter. */
 	int few() {
-		return Math.max(2, threads / 20);
+		return Math.max(2, (threads == Integer.MAX_VALUE ? USUAL : threads) / 20);
+	}
+
+	/** Returns how many requests there must be for a stall to matter soon. */
+	int halfFull() {
+		return (threads == Integer.MAX_VALUE ? USUAL : crowded()) / 2;
 	}
 
 }

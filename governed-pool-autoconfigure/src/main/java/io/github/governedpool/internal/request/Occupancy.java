@@ -66,7 +66,7 @@ final class Occupancy {
 
 	/** Whether the server is full enough for a stall to matter soon. */
 	boolean isHalfFull() {
-		return running.get() >= capacity.crowded() / 2;
+		return running.get() >= capacity.halfFull();
 	}
 
 	void addRunning(int change) {

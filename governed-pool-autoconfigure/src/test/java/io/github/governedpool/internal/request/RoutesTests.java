@@ -228,6 +228,17 @@ class RoutesTests {
 	}
 
 	@Test
+	void onAServerWithNoLimitItIsNamedAndNeverRefused() {
+		send(orders, 100, gate);
+		pass(2.5);
+		assertThat(routes.concerns()).isEmpty();
+		pass(10);
+		assertThat(routes.concerns()).hasSize(1);
+		send(orders, 10, gate);
+		assertCounts(orders, 110, 0, 0);
+	}
+
+	@Test
 	void aNewRouteThatFillsTheServerSlowlyIsNamedBeforeMostOfItsRequestsAreOverdue() {
 		server(200, false);
 		for (int second = 0; second < 4; second++) {
