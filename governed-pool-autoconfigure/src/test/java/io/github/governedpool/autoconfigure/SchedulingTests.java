@@ -25,6 +25,7 @@ import com.google.common.util.concurrent.Uninterruptibles;
 import io.github.governedpool.Gate;
 import io.github.governedpool.GovernedPools;
 import io.github.governedpool.GovernedTask;
+import io.github.governedpool.PoolSnapshot;
 import io.github.governedpool.TaskKind;
 import io.github.governedpool.internal.alert.Alerts;
 import io.github.governedpool.internal.tuning.Controls;
@@ -32,6 +33,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import reactor.core.publisher.Mono;
 
 import org.springframework.boot.autoconfigure.AutoConfigurations;
 import org.springframework.boot.autoconfigure.context.LifecycleAutoConfiguration;
@@ -81,6 +83,15 @@ class SchedulingTests {
 				.containsExactlyInAnyOrder(tuple("Jobs.rate", true, false), tuple("polling", false, true),
 						tuple("Jobs.cron", false, true)));
 		});
+	}
+
+	@Test
+	void aJobThatReturnsAPublisherIsNamedForItsMethodToo() {
+		Scheduler.GOVERNED.runner()
+			.withUserConfiguration(ReactiveJobs.class)
+			.run((context) -> await().untilAsserted(() -> assertThat(Apps.snapshot(context, "scheduling").kinds())
+				.extracting(PoolSnapshot.KindSnapshot::name)
+				.containsExactlyInAnyOrder("SchedulingTests.ReactiveJobs.sync", "purging")));
 	}
 
 	@ParameterizedTest
@@ -361,6 +372,22 @@ class SchedulingTests {
 			Uninterruptibles.sleepUninterruptibly(10, TimeUnit.MILLISECONDS);
 			runs.add(job);
 			running.decrementAndGet();
+		}
+
+	}
+
+	@EnableScheduling
+	static class ReactiveJobs {
+
+		@Scheduled(fixedDelay = 5)
+		Mono<Void> sync() {
+			return Mono.empty();
+		}
+
+		@Scheduled(fixedRate = 5)
+		@TaskKind("purging")
+		Mono<Void> purge() {
+			return Mono.empty();
 		}
 
 	}

@@ -1,10 +1,12 @@
 package io.github.governedpool.internal.scheduling;
 
 import java.lang.reflect.Field;
+import java.lang.reflect.Method;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
 
 import io.github.governedpool.internal.async.AsyncMethod;
 import io.github.governedpool.internal.kind.KindNames;
@@ -14,8 +16,10 @@ import org.jspecify.annotations.Nullable;
 
 import org.springframework.aop.framework.AopProxyUtils;
 import org.springframework.aop.support.AopUtils;
+import org.springframework.beans.DirectFieldAccessor;
 import org.springframework.scheduling.support.DelegatingErrorHandlingRunnable;
 import org.springframework.scheduling.support.ScheduledMethodRunnable;
+import org.springframework.scheduling.support.ScheduledTaskObservationContext;
 import org.springframework.util.ClassUtils;
 import org.springframework.util.ReflectionUtils;
 
@@ -29,6 +33,8 @@ import static java.util.Objects.requireNonNull;
  * belongs to one run is kept with its thread.
  */
 final class Job implements Runnable {
+
+	private static final String SUBSCRIBER = "org.springframework.scheduling.annotation.ScheduledAnnotationReactiveSupport$SubscribingRunnable";
 
 	/** Naming a lambda reads its class file, so it is done once. */
 	private static final ClassValue<String> NAMES = new ClassValue<>() {
@@ -72,16 +78,35 @@ final class Job implements Runnable {
 	/** Names a {@code @Scheduled} method as an {@code @Async} one is named. */
 	static String kindOf(Object task) {
 		TaskInspector contents = TaskInspector.inspect(task);
-		Optional<ScheduledMethodRunnable> method = contents.isPlain() ? Optional.empty()
-				: Wrappers.only(task, ScheduledMethodRunnable.class, Runnable.class::isInstance);
+		Optional<AsyncMethod> method = contents.isPlain() ? Optional.empty()
+				: plainMethodIn(task).or(() -> reactiveMethodIn(task));
 		if (method.isPresent()) {
-			Class<?> owner = ClassUtils.getUserClass(AopProxyUtils.ultimateTargetClass(method.get().getTarget()));
-			return new AsyncMethod(owner, AopUtils.getMostSpecificMethod(method.get().getMethod(), owner), "").kind();
+			return method.get().kind();
 		}
 		if (contents.declaredKind() != null) {
 			return contents.declaredKind();
 		}
 		return (contents.governed() != null) ? contents.governed().kind() : NAMES.get(contents.code().getClass());
+	}
+
+	private static Optional<AsyncMethod> plainMethodIn(Object task) {
+		return Wrappers.only(task, ScheduledMethodRunnable.class, Runnable.class::isInstance)
+			.map((call) -> method(AopProxyUtils.ultimateTargetClass(call.getTarget()), call.getMethod()));
+	}
+
+	/** Spring's task for a method that returns a publisher names it only to observers. */
+	private static Optional<AsyncMethod> reactiveMethodIn(Object task) {
+		return Wrappers
+			.only(Wrappers.find(task, (each) -> each.getClass().getName().equals(SUBSCRIBER),
+					Runnable.class::isInstance))
+			.map((subscriber) -> (Supplier<?>) new DirectFieldAccessor(subscriber).getPropertyValue("contextSupplier"))
+			.map((contexts) -> (ScheduledTaskObservationContext) contexts.get())
+			.map((context) -> method(context.getTargetClass(), context.getMethod()));
+	}
+
+	private static AsyncMethod method(Class<?> target, Method method) {
+		Class<?> owner = ClassUtils.getUserClass(target);
+		return new AsyncMethod(owner, AopUtils.getMostSpecificMethod(method, owner), "");
 	}
 
 	String kind() {
