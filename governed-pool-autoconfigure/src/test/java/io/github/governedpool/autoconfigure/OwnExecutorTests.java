@@ -140,6 +140,17 @@ class OwnExecutorTests {
 	}
 
 	@Test
+	void anExecutorThatSpringHasPausedHasNoStallRules() {
+		runner(OwnExecutorApps.Plain.class, null).run((context) -> {
+			context.stop();
+			assertThat(source(context, PLAIN).hasOwnStallRules()).isTrue();
+			assertThat(source(context, PLAIN).concerns()).isEmpty();
+			context.start();
+			assertThat(source(context, PLAIN).hasOwnStallRules()).isFalse();
+		});
+	}
+
+	@Test
 	void mocksAndScopedProxiesAreNeitherWatchedNorAdopted() {
 		ThreadPoolTaskExecutor spring = Mockito.mock(ThreadPoolTaskExecutor.class);
 		Apps.runner("governed.pools.replaced.adopt=true").withInitializer((context) -> {

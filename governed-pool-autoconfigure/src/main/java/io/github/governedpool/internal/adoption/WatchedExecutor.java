@@ -19,6 +19,7 @@ import io.github.governedpool.internal.stats.KindStats;
 import io.github.governedpool.internal.stats.Outcome;
 import org.jspecify.annotations.Nullable;
 
+import org.springframework.scheduling.concurrent.ExecutorConfigurationSupport;
 import org.springframework.scheduling.concurrent.ThreadPoolTaskExecutor;
 import org.springframework.scheduling.concurrent.ThreadPoolTaskScheduler;
 
@@ -194,10 +195,17 @@ final class WatchedExecutor extends WatchedSource implements Resizable {
 		return inspectionWith(snapshot, running, workers.alive());
 	}
 
+	/** Spring holds back the tasks of a context that is stopped, which is no stall. */
+	@Override
+	public boolean hasOwnStallRules() {
+		return own.executor() instanceof ExecutorConfigurationSupport spring && !spring.isRunning();
+	}
+
 	/** The general rules find a stall by its queue. */
 	@Override
 	public synchronized List<Concern> concerns() {
-		return (limits.queueCapacity() == 0) ? pile.concerns(ledger, limits, silentSince, false) : List.of();
+		return (limits.queueCapacity() == 0 && !hasOwnStallRules()) ? pile.concerns(ledger, limits, silentSince, false)
+				: List.of();
 	}
 
 	/** Unlike a pool's, this takes the executor's lock for a moment. */
