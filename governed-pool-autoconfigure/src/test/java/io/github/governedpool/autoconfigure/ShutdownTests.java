@@ -20,6 +20,8 @@ import io.github.governedpool.ChildProcess;
 import io.github.governedpool.Gate;
 import io.github.governedpool.Http;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledForJreRange;
+import org.junit.jupiter.api.condition.JRE;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -89,6 +91,22 @@ class ShutdownTests {
 				closed.join();
 				assertThat(queued.get()).isOne();
 				await().until(pool.getThreadPoolExecutor()::isTerminated);
+			});
+	}
+
+	@Test
+	@EnabledForJreRange(min = JRE.JAVA_21)
+	void bootsSettingToCancelRemainingTasksInterruptsThemAtOnce() {
+		runner
+			.withPropertyValues("spring.threads.virtual.enabled=true", "governed.shutdown-timeout=1h",
+					"spring.task.execution.simple.cancel-remaining-tasks-on-close=true")
+			.run((context) -> {
+				try (Gate gate = new Gate()) {
+					Apps.pool(context, "applicationTaskExecutor").execute(gate);
+					gate.awaitEntered(1);
+					assertThat(CompletableFuture.runAsync(context::close)).succeedsWithin(Duration.ofSeconds(30));
+					gate.awaitInterrupted(1);
+				}
 			});
 	}
 

@@ -48,6 +48,7 @@ final class DefaultPoolCustomizer {
 		if (settings.defaultPool().isBootVirtual()) {
 			Optional<SimpleAsyncTaskExecutorBuilder> own = ownBuilder(SimpleAsyncTaskExecutorBuilder.class);
 			SimpleExecutorSetters setters = new SimpleExecutorSetters(own.isEmpty());
+			setters.setCancelRemainingTasksOnClose(own.isEmpty() && settings.defaultPool().bootCancelsOnClose());
 			own.ifPresentOrElse((builder) -> builder.configure(setters),
 					() -> beans.getBeanProvider(SimpleAsyncTaskExecutorCustomizer.class)
 						.orderedStream()
@@ -177,6 +178,11 @@ final class DefaultPoolCustomizer {
 		public void setVirtualThreads(boolean virtual) {
 			this.virtual = virtual;
 			executor.setVirtualThreads(virtual);
+		}
+
+		@Override
+		public void setCancelRemainingTasksOnClose(boolean cancel) {
+			pool.shutdown().interruptAtOnce(cancel);
 		}
 
 		@Override

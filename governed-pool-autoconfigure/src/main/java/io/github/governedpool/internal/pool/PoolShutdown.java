@@ -39,6 +39,8 @@ public final class PoolShutdown {
 
 	private volatile boolean takesLateTasks;
 
+	private volatile boolean interruptsAtOnce;
+
 	private volatile boolean leftOpen;
 
 	PoolShutdown(PoolState pool) {
@@ -58,6 +60,24 @@ public final class PoolShutdown {
 	public void takeLateTasksIf(boolean asked) {
 		if (asked) {
 			takesLateTasks = true;
+		}
+	}
+
+	/** Has a drain begin by interrupting the running tasks. */
+	public void interruptAtOnce(boolean asked) {
+		interruptsAtOnce = asked;
+	}
+
+	/** Told when a drain begins to wait. */
+	public void beforeWaiting() {
+		pool.acquire();
+		try {
+			if (interruptsAtOnce) {
+				interruptRunning();
+			}
+		}
+		finally {
+			pool.lock.unlock();
 		}
 	}
 
@@ -153,12 +173,17 @@ public final class PoolShutdown {
 
 	@GuardedBy("pool.lock")
 	private void closeAndInterrupt() {
+		interruptRunning();
+		begin();
+	}
+
+	@GuardedBy("pool.lock")
+	private void interruptRunning() {
 		for (Task task : runningTasks()) {
 			task.details().interruptedByShutdown = true;
 			requireNonNull(task.details().runner).interrupt();
 		}
 		pool.workers.interruptCallbacks();
-		begin();
 	}
 
 	/**

@@ -216,6 +216,10 @@ public final class DefaultPool {
 				|| isOn("pool.shutdown.accept-tasks-after-context-close");
 	}
 
+	public boolean bootCancelsOnClose() {
+		return isOn("simple.cancel-remaining-tasks-on-close");
+	}
+
 	/** Returns how long the user told Boot's executor to wait at shutdown. */
 	public Duration awaitedByBoot() {
 		return boot.bind(BOOT + ".shutdown.await-termination-period", Duration.class).orElse(Duration.ZERO);
