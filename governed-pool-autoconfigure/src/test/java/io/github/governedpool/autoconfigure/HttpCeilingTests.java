@@ -12,6 +12,7 @@ import java.util.function.Supplier;
 
 import com.google.common.base.Throwables;
 import io.github.governedpool.internal.http.ClientTimeouts;
+import io.netty.channel.ChannelOption;
 import org.aopalliance.intercept.MethodInterceptor;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -19,6 +20,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import reactor.netty.http.client.HttpClient;
 
 import org.springframework.aop.framework.ProxyFactory;
 import org.springframework.aop.support.AopUtils;
@@ -31,6 +33,7 @@ import org.springframework.http.client.ClientHttpRequestFactory;
 import org.springframework.http.client.HttpComponentsClientHttpRequestFactory;
 import org.springframework.http.client.JdkClientHttpRequestFactory;
 import org.springframework.http.client.JettyClientHttpRequestFactory;
+import org.springframework.http.client.ReactorClientHttpRequestFactory;
 import org.springframework.http.client.SimpleClientHttpRequestFactory;
 import org.springframework.http.client.reactive.HttpComponentsClientHttpConnector;
 import org.springframework.http.client.reactive.JdkClientHttpConnector;
@@ -47,6 +50,7 @@ import org.springframework.web.reactive.function.client.WebClientRequestExceptio
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 /** Without the ceiling, each call here would wait for an hour or for ever. */
@@ -173,6 +177,47 @@ class HttpCeilingTests {
 					.hasFieldOrPropertyWithValue("readTimeout", 10_000L)
 					.hasFieldOrPropertyWithValue("httpClient.connectTimeout", 5_000L);
 			}
+		}
+	}
+
+	@Test
+	void timeoutsThatEqualTheCeilingStand() {
+		try (ConfigurableApplicationContext context = start("jetty", "jdk", "", "30s")) {
+			Object builder = context.getBean("restTemplateBuilder");
+			for (String setter : List.of("connectTimeout", "readTimeout")) {
+				builder = ReflectionTestUtils.invokeMethod(builder, setter, Duration.ofSeconds(30));
+			}
+			assertThat(template(builder)).hasFieldOrPropertyWithValue("requestFactory.readTimeout", 30_000L);
+		}
+	}
+
+	@Test
+	void theConnectTimeoutOfAnOwnFactoryIsLoweredAndNeverRaised() {
+		try (ConfigurableApplicationContext context = start("simple", "jdk", "", "200ms")) {
+			Object builder = context.getBean("restTemplateBuilder");
+			assertThat(template(withFactory(builder, new ReactorClientHttpRequestFactory())))
+				.hasFieldOrPropertyWithValue("requestFactory.connectTimeout", 200);
+			HttpClient quick = HttpClient.create().option(ChannelOption.CONNECT_TIMEOUT_MILLIS, 50);
+			assertThat(template(withFactory(builder, new ReactorClientHttpRequestFactory(quick))))
+				.hasFieldOrPropertyWithValue("requestFactory.connectTimeout", null);
+			assumeTrue(BOOT_3, "Spring 7 cannot set Apache's connect timeout");
+			assertThat(template(withFactory(builder, new HttpComponentsClientHttpRequestFactory())))
+				.hasFieldOrPropertyWithValue("requestFactory.connectTimeout", 200L);
+		}
+	}
+
+	@Test
+	void aServiceGroupsOwnFactoryIsCapped() {
+		assumeFalse(BOOT_3, "Only Boot 4 has HTTP service groups");
+		try (ConfigurableApplicationContext context = start("simple", "jdk", "", "200ms")) {
+			RestClient.Builder group = RestClient.builder().requestFactory(new JdkClientHttpRequestFactory());
+			Object configurer = context.getBean("governedRestClientHttpServiceGroupConfigurer");
+			Method configure = ReflectionUtils.findMethod(configurer.getClass(), "configureGroups", (Class<?>[]) null);
+			ReflectionUtils.invokeMethod(configure, configurer,
+					(Object) ProxyFactory.getProxy(configure.getParameterTypes()[0],
+							(MethodInterceptor) (each) -> each.getMethod().getParameterTypes()[0].getMethods()[0]
+								.invoke(each.getArguments()[0], null, group)));
+			assertGivesUp(group.build());
 		}
 	}
 

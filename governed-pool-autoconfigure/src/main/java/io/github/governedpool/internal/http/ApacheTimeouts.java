@@ -3,6 +3,7 @@ package io.github.governedpool.internal.http;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
 
 import org.jspecify.annotations.Nullable;
 
@@ -13,7 +14,7 @@ import org.springframework.util.ReflectionUtils;
 import static com.google.common.base.Preconditions.checkState;
 import static java.util.Objects.requireNonNull;
 
-/** Reads the timeout of Apache's classic client, which has no getters for it. */
+/** Reads the timeouts of Apache's classic client, which has no getters for it. */
 final class ApacheTimeouts {
 
 	/** What a socket gets if nothing else is set. */
@@ -27,16 +28,26 @@ final class ApacheTimeouts {
 	 * if code decides it for each host or request.
 	 */
 	static Optional<Duration> of(Object factory) {
+		return read(factory,
+				(fields) -> timeout(fields.getPropertyValue("httpClient.defaultConfig"), "responseTimeout")
+					.or(() -> timeout(resolve(fields, "connectionConfigResolver"), "socketTimeout"))
+					.or(() -> timeout(resolve(fields, "socketConfigResolver"), "soTimeout")));
+	}
+
+	/** The same for its connect timeout. */
+	static Optional<Duration> connectTimeoutOf(Object factory) {
+		return read(factory, (fields) -> timeout(fields.getPropertyValue("httpClient.defaultConfig"), "connectTimeout")
+			.or(() -> timeout(resolve(fields, "connectionConfigResolver"), "connectTimeout")));
+	}
+
+	private static Optional<Duration> read(Object factory, Function<DirectFieldAccessor, Optional<Duration>> setting) {
 		DirectFieldAccessor fields = new DirectFieldAccessor(factory);
 		try {
 			if (!factory.getClass().getName().startsWith("org.springframework.")
 					|| fields.getPropertyValue("httpContextFactory") != null) {
 				return Optional.empty();
 			}
-			return timeout(fields.getPropertyValue("httpClient.defaultConfig"), "responseTimeout")
-				.or(() -> timeout(resolve(fields, "connectionConfigResolver"), "socketTimeout"))
-				.or(() -> timeout(resolve(fields, "socketConfigResolver"), "soTimeout"))
-				.or(() -> Optional.of(DEFAULT));
+			return setting.apply(fields).or(() -> Optional.of(DEFAULT));
 		}
 		catch (RuntimeException notTheUsualClient) {
 			return Optional.empty();

@@ -65,8 +65,8 @@ public final class ClientTimeouts {
 			return ReactorTimeouts.of(transport, false);
 		}
 		Optional<Duration> timeout = field(transport, "readTimeout");
-		boolean apache = is(transport, Pattern.compile(".*\\.HttpComponents\\w+"));
-		return apache ? timeout.filter((set) -> !set.isZero()).or(() -> ApacheTimeouts.of(transport)) : timeout;
+		return isApaches(transport) ? timeout.filter((set) -> !set.isZero()).or(() -> ApacheTimeouts.of(transport))
+				: timeout;
 	}
 
 	/** Lowers a request factory's timeouts, except those that may be lower already. */
@@ -74,10 +74,15 @@ public final class ClientTimeouts {
 		for (Object transport : transportsIn(factory)) {
 			lower(transport, "setReadTimeout",
 					isReactors(transport) ? ReactorTimeouts.of(transport, true) : readTimeoutOf(transport), ceiling);
-			if (is(transport, Pattern.compile(".*\\.SimpleClientHttpRequestFactory"))) {
-				lower(transport, "setConnectTimeout", field(transport, "connectTimeout"), ceiling);
-			}
+			lower(transport, "setConnectTimeout", connectTimeoutOf(transport), ceiling);
 		}
+	}
+
+	/** The JDK's and Jetty's factories have none, and their read timeout covers it. */
+	private static Optional<Duration> connectTimeoutOf(Object factory) {
+		return field(factory, "connectTimeout").flatMap((set) -> !set.isZero() ? Optional.of(set)
+				: isReactors(factory) ? Optional.of(ReactorTimeouts.connectTimeoutOf(factory))
+						: isApaches(factory) ? ApacheTimeouts.connectTimeoutOf(factory) : Optional.of(set));
 	}
 
 	static boolean exceeds(@Nullable Duration timeout, Duration ceiling) {
@@ -90,6 +95,10 @@ public final class ClientTimeouts {
 			ReflectionUtils.makeAccessible(method);
 			ReflectionUtils.invokeMethod(method, transport, ceiling);
 		}
+	}
+
+	private static boolean isApaches(Object transport) {
+		return is(transport, Pattern.compile(".*\\.HttpComponents\\w+"));
 	}
 
 	private static boolean isReactors(Object transport) {

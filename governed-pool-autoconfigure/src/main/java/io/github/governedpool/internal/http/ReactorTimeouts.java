@@ -4,6 +4,7 @@ import java.time.Duration;
 import java.util.Optional;
 import java.util.function.Function;
 
+import io.netty.channel.ChannelOption;
 import reactor.netty.http.client.HttpClient;
 import reactor.netty.http.client.HttpClientConfig;
 
@@ -11,8 +12,10 @@ import org.springframework.beans.DirectFieldAccessor;
 
 import static java.util.Objects.requireNonNull;
 
-/** Reads Reactor Netty's timeout. Loaded only where that client is in use. */
+/** Reads Reactor Netty's timeouts. Loaded only where that client is in use. */
 final class ReactorTimeouts {
+
+	private static final Duration DEFAULT_CONNECT = Duration.ofSeconds(30);
 
 	private ReactorTimeouts() {
 	}
@@ -22,22 +25,32 @@ final class ReactorTimeouts {
 	 * @param ignoreHandlers whether to answer zero even if a handler that the application
 	 * adds to each connection may be a timeout
 	 */
-	@SuppressWarnings("unchecked")
 	static Optional<Duration> of(Object transport, boolean ignoreHandlers) {
 		DirectFieldAccessor fields = new DirectFieldAccessor(transport);
 		if (fields.isReadableProperty("readTimeout")
 				&& fields.getPropertyValue("readTimeout") instanceof Duration set) {
 			return Optional.of(set);
 		}
+		HttpClientConfig config = configOf(fields);
+		return Optional.ofNullable(config.responseTimeout())
+			.or(() -> Optional.of(Duration.ZERO).filter((none) -> ignoreHandlers || config.doOnConnected() == null));
+	}
+
+	static Duration connectTimeoutOf(Object transport) {
+		Object millis = configOf(new DirectFieldAccessor(transport)).options()
+			.get(ChannelOption.CONNECT_TIMEOUT_MILLIS);
+		return (millis instanceof Integer set) ? Duration.ofMillis(set) : DEFAULT_CONNECT;
+	}
+
+	@SuppressWarnings("unchecked")
+	private static HttpClientConfig configOf(DirectFieldAccessor fields) {
 		HttpClient client = (HttpClient) fields.getPropertyValue("httpClient");
 		if (client == null) {
 			// It makes its client only when the context starts.
 			client = ((Function<HttpClient, HttpClient>) requireNonNull(fields.getPropertyValue("mapper")))
 				.apply(HttpClient.newConnection());
 		}
-		HttpClientConfig config = client.configuration();
-		return Optional.ofNullable(config.responseTimeout())
-			.or(() -> Optional.of(Duration.ZERO).filter((none) -> ignoreHandlers || config.doOnConnected() == null));
+		return client.configuration();
 	}
 
 }

@@ -3,9 +3,9 @@ package io.github.governedpool.internal.http;
 import java.lang.reflect.Method;
 import java.time.Duration;
 import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Pattern;
 
+import com.google.common.collect.MapMaker;
 import org.jspecify.annotations.Nullable;
 
 import org.springframework.beans.DirectFieldAccessor;
@@ -24,8 +24,11 @@ final class SettingsCeiling {
 
 	private final Duration ceiling;
 
-	/** For each settings bean, what it was before it was capped. */
-	private final Map<Object, Object> configured = new ConcurrentHashMap<>();
+	/**
+	 * For each settings bean, what it was before it was capped. Keys are compared by
+	 * identity, since code may ask for equal timeouts.
+	 */
+	private final Map<Object, Object> configured = new MapMaker().weakKeys().makeMap();
 
 	SettingsCeiling(Duration ceiling) {
 		this.ceiling = ceiling;

@@ -17,6 +17,8 @@ import org.springframework.aop.framework.ProxyFactory;
 import org.springframework.beans.DirectFieldAccessor;
 import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.core.Ordered;
+import org.springframework.util.ClassUtils;
 import org.springframework.util.ReflectionUtils;
 
 import static java.util.Objects.requireNonNull;
@@ -38,6 +40,12 @@ public final class TimeoutCeiling implements BeanPostProcessor {
 	private static final Pattern TEMPLATE_BUILDER = Pattern
 		.compile("org\\.springframework\\.boot\\..*\\.RestTemplateBuilder");
 
+	private static final List<String> GROUP_CONFIGURERS = List.of(
+			"org.springframework.web.client.support.RestClientHttpServiceGroupConfigurer",
+			"org.springframework.web.reactive.function.client.support.WebClientHttpServiceGroupConfigurer");
+
+	private static final String GROUP_CALLBACK = "org.springframework.web.service.registry.HttpServiceGroupConfigurer$ClientCallback";
+
 	private final ConfigurableListableBeanFactory beans;
 
 	private final Duration ceiling;
@@ -48,6 +56,31 @@ public final class TimeoutCeiling implements BeanPostProcessor {
 		this.beans = beans;
 		this.ceiling = ceiling;
 		this.settings = new SettingsCeiling(ceiling);
+	}
+
+	/** Adds itself to the beans. */
+	public void install() {
+		beans.addBeanPostProcessor(this);
+		for (String configurer : GROUP_CONFIGURERS) {
+			if (ClassUtils.isPresent(configurer, beans.getBeanClassLoader())) {
+				Class<?> type = ClassUtils.resolveClassName(configurer, beans.getBeanClassLoader());
+				beans.registerSingleton("governed" + type.getSimpleName(), cappingGroupConfigurer(type));
+			}
+		}
+	}
+
+	/** The builders of Boot 4's HTTP service groups are not beans. It sees them last. */
+	private Object cappingGroupConfigurer(Class<?> type) {
+		Class<?> callback = ClassUtils.resolveClassName(GROUP_CALLBACK, type.getClassLoader());
+		Object cap = proxy(callback, (proxy, method, arguments) -> {
+			if (CLIENT_BUILDER.matcher(arguments[1].getClass().getName()).matches()) {
+				capTransportOf(arguments[1]);
+			}
+			return null;
+		});
+		return proxy(type,
+				(proxy, method, arguments) -> method.getName().equals("getOrder") ? (Object) Ordered.LOWEST_PRECEDENCE
+						: call(arguments[0], method.getParameterTypes()[0].getMethod("forEachClient", callback), cap));
 	}
 
 	@Override
@@ -130,6 +163,8 @@ public final class TimeoutCeiling implements BeanPostProcessor {
 	private Object cappingTemplateBuilder(Object builder) {
 		ProxyFactory factory = new ProxyFactory(builder);
 		factory.setProxyTargetClass(true);
+		// Or Mockito would look behind a test's spy on it.
+		factory.setOpaque(true);
 		factory.addAdvice((MethodInterceptor) (invocation) -> {
 			Method method = invocation.getMethod();
 			if (method.getName().matches("build.*|configure")) {
@@ -161,8 +196,12 @@ public final class TimeoutCeiling implements BeanPostProcessor {
 
 	private static Object proxy(Class<?> type, InvocationHandler handler) {
 		return Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] { type },
-				(proxy, method, arguments) -> method.getName().equals("equals") ? (Object) (proxy == arguments[0])
-						: handler.invoke(proxy, method, arguments));
+				(proxy, method, arguments) -> switch (method.getName()) {
+					case "equals" -> proxy == arguments[0];
+					case "hashCode" -> System.identityHashCode(proxy);
+					case "toString" -> "Capped " + type.getSimpleName();
+					default -> handler.invoke(proxy, method, arguments);
+				});
 	}
 
 	private static @Nullable Object call(Object target, Method method, Object @Nullable ... arguments) throws Throwable {
