@@ -4,6 +4,7 @@ import java.time.Duration;
 
 import io.github.governedpool.internal.adoption.ExecutorBeans;
 import io.github.governedpool.internal.alert.Alerts;
+import io.github.governedpool.internal.beans.BackgroundBeans;
 import io.github.governedpool.internal.http.TimeoutCeiling;
 import io.github.governedpool.internal.runtime.PoolRegistry;
 import io.github.governedpool.internal.runtime.WorkRegistry;
@@ -41,13 +42,18 @@ class ApplicationBeansConfiguration {
 		return new SourceControls(tuner, registry, work, alerts);
 	}
 
+	@Bean
+	static BackgroundBeans governedBackgroundBeans() {
+		return new BackgroundBeans();
+	}
+
 	/** Registered by hand, so that it also sees what other post-processors need. */
 	@Bean
 	static BeanFactoryPostProcessor governedTimeoutCeilingInstaller(ConfigurableEnvironment environment) {
 		return (beans) -> {
 			Duration ceiling = Settings.propertiesIn(environment).http().maxTimeout();
 			if (ceiling != null) {
-				beans.addBeanPostProcessor(new TimeoutCeiling(beans, ceiling));
+				new TimeoutCeiling(beans, ceiling).install();
 			}
 		};
 	}

@@ -26,6 +26,9 @@ import org.springframework.boot.task.SimpleAsyncTaskExecutorBuilder;
 import org.springframework.boot.task.SimpleAsyncTaskExecutorCustomizer;
 import org.springframework.boot.task.ThreadPoolTaskExecutorCustomizer;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.core.task.TaskDecorator;
 import org.springframework.scheduling.concurrent.ThreadPoolTaskExecutor;
 
 import static org.assertj.core.api.Assertions.assertThat;
@@ -128,6 +131,14 @@ class StandInDifferentialTests {
 	}
 
 	@Test
+	void aBeanMayNeedOneThatIsMadeInTheBackgroundHoweverLateItsThreadStarts() {
+		Apps.runner().withUserConfiguration(InBackground.class).withBean(TaskDecorator.class, () -> (task) -> () -> {
+			Uninterruptibles.sleepUninterruptibly(200, TimeUnit.MILLISECONDS);
+			task.run();
+		}).run((context) -> assertThat(context.getBean("report")).asString().startsWith("made on default-"));
+	}
+
+	@Test
 	void aNegativeQueueCapacityMeansNoQueue() {
 		Program program = (run) -> {
 			run.block(20);
@@ -224,6 +235,21 @@ class StandInDifferentialTests {
 			executor.setAwaitTerminationSeconds(30);
 			return executor;
 		});
+	}
+
+	@Configuration(proxyBeanMethods = false)
+	static class InBackground {
+
+		@Bean(bootstrap = Bean.Bootstrap.BACKGROUND)
+		static Thread maker() {
+			return Thread.currentThread();
+		}
+
+		@Bean
+		static String report(Thread maker) {
+			return "made on " + maker.getName();
+		}
+
 	}
 
 }
