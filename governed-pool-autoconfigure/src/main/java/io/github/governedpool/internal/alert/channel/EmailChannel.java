@@ -1,5 +1,6 @@
 package io.github.governedpool.internal.alert.channel;
 
+import java.net.InetAddress;
 import java.util.List;
 import java.util.Optional;
 import java.util.Properties;
@@ -13,6 +14,7 @@ import jakarta.mail.Authenticator;
 import jakarta.mail.PasswordAuthentication;
 import jakarta.mail.SendFailedException;
 import jakarta.mail.Session;
+import jakarta.mail.URLName;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -37,15 +39,10 @@ public final class EmailChannel implements AlertChannel {
 
 	private final ChannelSettings settings;
 
-	private final String from;
-
 	private final String application;
 
 	public EmailChannel(BeanFactory beans, ChannelSettings settings, String application) {
-		MailSender applications = beans.getBean(MailSender.class);
-		this.sender = (applications instanceof JavaMailSenderImpl boots
-				&& ClassUtils.getUserClass(boots) == JavaMailSenderImpl.class) ? withSafeDefaults(boots) : applications;
-		this.from = settings.from().isEmpty() ? ownAddress(applications).orElse(settings.to().get(0)) : settings.from();
+		this.sender = beans.getBean(MailSender.class);
 		this.settings = settings;
 		this.application = application;
 	}
@@ -64,9 +61,13 @@ public final class EmailChannel implements AlertChannel {
 
 	/**
 	 * By default Jakarta Mail waits for ever, and sends to nobody if one recipient is
-	 * refused.
+	 * refused. The application may change its sender, so each mail gets a new copy.
 	 */
-	private static MailSender withSafeDefaults(JavaMailSenderImpl original) {
+	private static MailSender withSafeDefaults(MailSender sender) {
+		if (!(sender instanceof JavaMailSenderImpl original)
+				|| ClassUtils.getUserClass(sender) != JavaMailSenderImpl.class) {
+			return sender;
+		}
 		Session session = original.getSession();
 		Properties properties = new Properties(session.getProperties());
 		for (String protocol : List.of("mail.smtp.", "mail.smtps.")) {
@@ -85,14 +86,14 @@ public final class EmailChannel implements AlertChannel {
 	public void send(PoolAlert alert) {
 		SimpleMailMessage mail = new SimpleMailMessage();
 		mail.setTo(settings.to().toArray(String[]::new));
-		mail.setFrom(from);
+		mail.setFrom(settings.from().isEmpty() ? ownAddress(sender).orElse(settings.to().get(0)) : settings.from());
 		// No text of a task's goes in a header.
 		mail.setSubject((settings.prefix() + (alert.drill() ? " [DRILL]" : "") + " [" + application + "] "
 				+ alert.type().label() + " " + alert.pool())
 			.strip());
 		mail.setText(alert.message());
 		try {
-			sender.send(mail);
+			withSafeDefaults(sender).send(mail);
 		}
 		catch (MailSendException ex) {
 			// Another attempt would send a second copy to those who have one.
@@ -116,8 +117,12 @@ public final class EmailChannel implements AlertChannel {
 
 		@Override
 		protected @Nullable PasswordAuthentication getPasswordAuthentication() {
-			return session.requestPasswordAuthentication(getRequestingSite(), getRequestingPort(),
-					getRequestingProtocol(), getRequestingPrompt(), getDefaultUserName());
+			InetAddress site = getRequestingSite();
+			PasswordAuthentication stored = (site == null) ? null
+					: session.getPasswordAuthentication(new URLName(getRequestingProtocol(), site.getHostAddress(),
+							getRequestingPort(), null, getDefaultUserName(), null));
+			return (stored != null) ? stored : session.requestPasswordAuthentication(getRequestingSite(),
+					getRequestingPort(), getRequestingProtocol(), getRequestingPrompt(), getDefaultUserName());
 		}
 
 	}

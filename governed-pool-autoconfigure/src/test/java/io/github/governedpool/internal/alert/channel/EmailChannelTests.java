@@ -23,6 +23,7 @@ import io.github.governedpool.internal.config.ChannelSettings;
 import jakarta.mail.Authenticator;
 import jakarta.mail.PasswordAuthentication;
 import jakarta.mail.Session;
+import jakarta.mail.URLName;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -38,6 +39,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
 class EmailChannelTests {
+
+	private static final PoolAlert ALERT = new PoolAlert("orders", PoolAlert.Type.STALL, "It has stalled.", 1,
+			Instant.EPOCH, false);
 
 	private final GreenMail server = new GreenMail(ServerSetupTest.SMTP.dynamicPort());
 
@@ -79,6 +83,20 @@ class EmailChannelTests {
 		sender.setHost("127.0.0.1");
 		sender.setPort(server.getSmtp().getPort());
 		send(sender, "ops@example.com");
+		assertThat(server.getReceivedMessages()).hasSize(1);
+	}
+
+	@Test
+	void orWithALoginThatIsStoredInThatSession() {
+		server.setUser("robot@example.com", "robot", "pw");
+		sender.getJavaMailProperties().putAll(Map.of("mail.smtp.auth", "true", "mail.smtp.user", "robot"));
+		EmailChannel channel = channel(sender, "ops@example.com");
+		sender.setHost("127.0.0.1");
+		sender.setPort(server.getSmtp().getPort());
+		sender.getSession()
+			.setPasswordAuthentication(new URLName("smtp", "127.0.0.1", sender.getPort(), null, "robot", null),
+					new PasswordAuthentication("robot", "pw"));
+		channel.send(ALERT);
 		assertThat(server.getReceivedMessages()).hasSize(1);
 	}
 
@@ -139,9 +157,12 @@ class EmailChannelTests {
 	}
 
 	private static void send(JavaMailSenderImpl sender, String... to) {
-		new EmailChannel(new StaticListableBeanFactory(Map.of("mail", sender)),
-				new ChannelSettings("ops", ChannelSettings.Type.EMAIL, "", "", "", List.of(to), ""), "shop")
-			.send(new PoolAlert("orders", PoolAlert.Type.STALL, "It has stalled.", 1, Instant.EPOCH, false));
+		channel(sender, to).send(ALERT);
+	}
+
+	private static EmailChannel channel(JavaMailSenderImpl sender, String... to) {
+		return new EmailChannel(new StaticListableBeanFactory(Map.of("mail", sender)),
+				new ChannelSettings("ops", ChannelSettings.Type.EMAIL, "", "", "", List.of(to), ""), "shop");
 	}
 
 }
