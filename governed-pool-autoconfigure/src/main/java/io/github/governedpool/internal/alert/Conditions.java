@@ -9,6 +9,7 @@ import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 import com.google.common.collect.Iterables;
 import io.github.governedpool.PoolAlert;
@@ -81,15 +82,16 @@ final class Conditions {
 		boolean explained = ofKinds.stream()
 			.anyMatch((found) -> found.type() == PoolAlert.Type.SLOW_KIND || now.kind(found.subject()).stalled());
 		Optional<Finding> stall = explained ? Optional.empty() : stall();
-		if (stall.isPresent()) {
-			return List.of(stall.get());
-		}
 		Optional<Finding> filling = explained ? Optional.empty() : queueFilling();
 		double stallAfter = seconds(limits.stallAfter());
 		double patience = filling.isPresent() ? Math.min(TREND_SECONDS, stallAfter) : stallAfter;
 		List<Finding> behind = forEachKind((kind) -> ofKinds.stream().anyMatch((found) -> found.subject().equals(kind))
 				? Optional.empty() : kindStall(kind, now.kind(kind).slowed() ? stallAfter : patience));
 		List<Finding> hanging = behind.stream().filter((found) -> isHanging(found.subject(), stallAfter)).toList();
+		if (stall.isPresent()) {
+			// A lone hanging kind would only say the same.
+			return Stream.concat(stall.stream(), hanging.stream().filter((unused) -> hanging.size() > 1)).toList();
+		}
 		if (explained || !hanging.isEmpty()) {
 			return hanging;
 		}

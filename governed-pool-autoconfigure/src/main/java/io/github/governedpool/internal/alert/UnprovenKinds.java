@@ -4,9 +4,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
+import com.google.common.collect.Maps;
 import io.github.governedpool.PoolAlert;
 import io.github.governedpool.PoolSnapshot;
 import io.github.governedpool.internal.config.Limits;
@@ -36,6 +35,9 @@ final class UnprovenKinds {
 	/** Each count is of the tasks that had ended when it last hung. */
 	private final Map<String, Seen> hanging = new TreeMap<>();
 
+	/** Each count is of the tasks that have ignored their timeout. */
+	private final Map<String, Seen> stuck = new TreeMap<>();
+
 	void update(List<Finding> findings, Window window, PoolSnapshot snapshot) {
 		Sample now = window.last();
 		for (Finding finding : findings) {
@@ -48,11 +50,10 @@ final class UnprovenKinds {
 			}
 		}
 		for (PoolSnapshot.KindSnapshot kind : snapshot.kinds()) {
-			if (kind.stuck() > 0) {
-				hanging.merge(kind.name(), new Seen(now.kind(kind.name()).finished(), now.seconds()),
-						(first, latest) -> new Seen(latest.count(), first.seconds()));
-			}
+			stuck.compute(kind.name(), (name, before) -> (kind.stuck() == 0) ? null
+					: new Seen(kind.stuck(), (before != null) ? before.seconds() : now.seconds()));
 		}
+		stuck.keySet().retainAll(now.kinds().keySet());
 		failing.entrySet()
 			.removeIf((entry) -> !now.kinds().containsKey(entry.getKey()) || now.kind(entry.getKey()).paused()
 					|| now.kind(entry.getKey()).tasks().completed() > entry.getValue().count());
@@ -77,26 +78,33 @@ final class UnprovenKinds {
 
 	/** A pool whose threads all hang does not recover, however long that lasts. */
 	boolean delayRecovery(Sample now, Limits pool) {
-		long hung = hanging.keySet().stream().mapToLong((kind) -> now.kind(kind).tasks().running()).sum();
+		long hung = hungThreads(now).values().stream().mapToLong(Long::longValue).sum();
 		return hung >= Math.max(1, Math.max(now.threads(), pool.eagerSize()))
-				|| failing.values().stream().anyMatch((seen) -> now.seconds() - seen.seconds() < FAILING_SECONDS)
-				|| hanging.entrySet()
-					.stream()
-					.anyMatch((entry) -> !now.kind(entry.getKey()).paused()
-							&& now.seconds() - entry.getValue().seconds() < HANGING_SECONDS);
+				|| isAnyRecent(failing, FAILING_SECONDS, now) || isAnyRecent(hanging, HANGING_SECONDS, now)
+				|| isAnyRecent(stuck, HANGING_SECONDS, now);
+	}
+
+	private static boolean isAnyRecent(Map<String, Seen> kinds, double seconds, Sample now) {
+		return kinds.entrySet()
+			.stream()
+			.anyMatch(
+					(kind) -> !now.kind(kind.getKey()).paused() && now.seconds() - kind.getValue().seconds() < seconds);
+	}
+
+	private Map<String, Long> hungThreads(Sample now) {
+		Map<String, Long> threads = new TreeMap<>(Maps.transformValues(stuck, Seen::count));
+		hanging.keySet().forEach((kind) -> threads.put(kind, now.kind(kind).tasks().running()));
+		return threads;
 	}
 
 	/** Returns what a recovery must say of them, with a space before each sentence. */
 	String describe(Sample now, Wording words) {
-		return Stream
-			.concat(failing.keySet()
-				.stream()
-				.map((kind) -> " " + words.title(kind) + " has had no success since it failed."),
-					hanging.keySet()
-						.stream()
-						.map((kind) -> " " + words.title(kind) + " still holds "
-								+ Formats.count(now.kind(kind).tasks().running(), "thread") + "."))
-			.collect(Collectors.joining());
+		StringBuilder text = new StringBuilder();
+		failing.keySet()
+			.forEach((kind) -> text.append(" " + words.title(kind) + " has had no success since it failed."));
+		hungThreads(now).forEach((kind, threads) -> text
+			.append(" " + words.title(kind) + " still holds " + Formats.count(threads, "thread") + "."));
+		return text.toString();
 	}
 
 	private record Seen(long count, double seconds) {

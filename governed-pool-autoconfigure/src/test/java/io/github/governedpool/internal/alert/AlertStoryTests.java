@@ -151,11 +151,12 @@ class AlertStoryTests {
 			.allMatch((verdict) -> verdict.startsWith("More threads would not help: 'risk'"));
 	}
 
-	@Test
-	void aSecondKindThatHangsHasAnAlertOfItsOwn() {
+	@ParameterizedTest
+	@ValueSource(doubles = { 1000, 12 })
+	void aSecondKindThatHangsHasAnAlertOfItsOwn(double healthyWorkEnds) {
 		Simulation pool = new Simulation(settings.build());
 		WatchedSimulation watched = new WatchedSimulation(pool);
-		pool.add("web", 1, (time) -> 50, (time) -> 0.01);
+		pool.add("web", 1, (time) -> (time < healthyWorkEnds) ? 50 : 0, (time) -> 0.01);
 		pool.add("bank", 2, (time) -> (time < 3) ? 0 : 5, (time) -> 1000);
 		pool.add("mail", 3, (time) -> (time < 20) ? 0 : 5, (time) -> 1000);
 		pool.runUntil(50);
