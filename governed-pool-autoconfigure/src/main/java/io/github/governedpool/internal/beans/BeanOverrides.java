@@ -14,7 +14,7 @@ import org.springframework.core.Ordered;
 
 /**
  * Makes {@code @MockitoBean}, {@code @MockitoSpyBean}, {@code @TestBean} and Boot 3's
- * {@code @MockBean} work on pools. While Spring applies them, a field's name selects a
+ * {@code @MockBean} work on pools. While Spring applies its own, a field's name selects a
  * pool as it does for injection. This post-processor runs just afterwards, and marks the
  * pools that were replaced.
  */
