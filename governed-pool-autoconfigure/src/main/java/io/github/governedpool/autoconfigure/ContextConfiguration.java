@@ -2,8 +2,6 @@ package io.github.governedpool.autoconfigure;
 
 import java.util.List;
 import java.util.concurrent.ThreadFactory;
-import java.util.function.Supplier;
-import java.util.stream.Stream;
 
 import io.github.governedpool.internal.context.ApplicationPackages;
 import io.github.governedpool.internal.context.ApplicationThreadLocals;
@@ -14,8 +12,6 @@ import io.github.governedpool.internal.settings.Problem;
 import io.micrometer.context.ContextRegistry;
 import io.micrometer.context.ThreadLocalAccessor;
 
-import org.springframework.beans.BeansException;
-import org.springframework.beans.factory.BeanCurrentlyInCreationException;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.context.properties.bind.Bindable;
@@ -25,7 +21,6 @@ import org.springframework.context.annotation.Configuration;
 import org.springframework.core.env.Environment;
 import org.springframework.core.task.TaskDecorator;
 import org.springframework.util.ClassUtils;
-import org.springframework.util.function.SingletonSupplier;
 
 /** Collects everything that travels with a task. */
 @Configuration(proxyBeanMethods = false)
@@ -37,39 +32,8 @@ class ContextConfiguration {
 	Propagation governedPropagation(ObjectProvider<ThreadLocalAccessor<?>> accessors,
 			ConfigurableListableBeanFactory beans, ApplicationThreadLocals threadLocals,
 			ObjectProvider<TaskDecorator> decorators) {
-		return propagation(accessors.orderedStream().toList(), beans, threadLocals, decorators);
-	}
-
-	/**
-	 * Makes the bean for the first task. That task may come from a bean which an accessor
-	 * is waiting for, and then goes without the accessors that do not exist yet.
-	 */
-	static Supplier<Propagation> onDemand(ConfigurableListableBeanFactory beans, ObjectProvider<Propagation> bean) {
-		Supplier<Propagation> whole = SingletonSupplier.of(bean::getObject);
-		return () -> {
-			try {
-				return whole.get();
-			}
-			catch (BeansException ex) {
-				if (!ex.contains(BeanCurrentlyInCreationException.class)) {
-					throw ex;
-				}
-				List<ThreadLocalAccessor<?>> made = Stream
-					.of(beans.getBeanNamesForType(ThreadLocalAccessor.class, false, false))
-					.filter(beans::containsSingleton)
-					.<ThreadLocalAccessor<?>>map((name) -> beans.getBean(name, ThreadLocalAccessor.class))
-					.toList();
-				return propagation(made, beans, beans.getBean(ApplicationThreadLocals.class),
-						beans.getBeanProvider(TaskDecorator.class));
-			}
-		};
-	}
-
-	private static Propagation propagation(List<ThreadLocalAccessor<?>> accessors,
-			ConfigurableListableBeanFactory beans, ApplicationThreadLocals threadLocals,
-			ObjectProvider<TaskDecorator> decorators) {
-		return new Propagation(ContextRegistry.getInstance(), accessors, Carriers.of(beans, threadLocals),
-				decorators.orderedStream().toList());
+		return new Propagation(ContextRegistry.getInstance(), accessors.orderedStream().toList(),
+				Carriers.of(beans, threadLocals), decorators.orderedStream().toList());
 	}
 
 	/** Reads its own setting, since a post-processor is made before the other beans. */

@@ -27,6 +27,7 @@ import io.github.governedpool.internal.tuning.DefaultGovernedPools;
 import io.github.governedpool.internal.tuning.RefreshListener;
 import io.github.governedpool.internal.tuning.Tuner;
 
+import org.springframework.beans.factory.BeanFactory;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.beans.factory.config.BeanFactoryPostProcessor;
@@ -95,9 +96,9 @@ public class GovernedPoolAutoConfiguration {
 	@Lazy(false)
 	PoolRegistry governedPoolRegistry(Settings settings, ObjectProvider<Propagation> propagation,
 			ObjectProvider<Transactions> transactions, ObjectProvider<Replay> replay, ThreadSource threads,
-			WorkRegistry work, ConfigurableListableBeanFactory beans) {
+			WorkRegistry work, BeanFactory beans) {
 		Supplier<Replay> replays = SingletonSupplier.of(replay::getObject);
-		SubmissionServices services = new SubmissionServices(ContextConfiguration.onDemand(beans, propagation),
+		SubmissionServices services = new SubmissionServices(SingletonSupplier.of(propagation::getObject),
 				transactions.getIfAvailable(() -> Transactions.NONE), (pool, call) -> replays.get().submit(pool, call));
 		return new PoolRegistry(settings.pools(), settings.bulkheads(), settings.shutdownTimeout(), services, threads,
 				(name) -> beans.getBean(name, RejectionHandler.class), work);

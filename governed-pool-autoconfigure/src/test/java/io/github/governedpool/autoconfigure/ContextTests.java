@@ -2,7 +2,6 @@ package io.github.governedpool.autoconfigure;
 
 import java.net.URL;
 import java.net.URLClassLoader;
-import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -39,8 +38,6 @@ import org.junit.jupiter.params.provider.ValueSource;
 import org.slf4j.LoggerFactory;
 import org.slf4j.MDC;
 
-import org.springframework.beans.factory.annotation.Qualifier;
-import org.springframework.beans.factory.support.AbstractBeanDefinition;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.Bean;
@@ -50,7 +47,6 @@ import org.springframework.core.annotation.Order;
 import org.springframework.core.task.TaskDecorator;
 import org.springframework.core.task.support.CompositeTaskDecorator;
 import org.springframework.core.task.support.ContextPropagatingTaskDecorator;
-import org.springframework.scheduling.concurrent.ThreadPoolTaskExecutor;
 import org.springframework.security.authentication.TestingAuthenticationToken;
 import org.springframework.security.core.Authentication;
 import org.springframework.security.core.context.SecurityContext;
@@ -245,21 +241,6 @@ class ContextTests {
 						.getThreadLocalAccessors()
 						.get(0))
 			.run((context) -> assertCarried(context, tenant));
-	}
-
-	@ParameterizedTest
-	@ValueSource(booleans = { true, false })
-	void anAccessorBeanMayNeedABeanThatStartsWithATask(boolean inBackground) {
-		runner
-			.withBean("tenants", Object.class, Object::new,
-					(definition) -> ((AbstractBeanDefinition) definition).setBackgroundInit(inBackground))
-			.withBean("warmUp", WarmUp.class)
-			.withBean("tenantAccessor", ThreadLocalAccessor.class, () -> new TenantAccessor(tenant),
-					(definition) -> definition.setDependsOn(inBackground ? "tenants" : "warmUp"))
-			.run((context) -> {
-				assertThat(context.getBean(WarmUp.class).task).succeedsWithin(Duration.ofSeconds(30));
-				assertCarried(context, tenant);
-			});
 	}
 
 	@Test
@@ -487,16 +468,6 @@ class ContextTests {
 		@Override
 		public void setValue() {
 			tenant.remove();
-		}
-
-	}
-
-	static class WarmUp {
-
-		final Future<Integer> task;
-
-		WarmUp(@Qualifier("one") ThreadPoolTaskExecutor pool) {
-			task = pool.submit(() -> 1);
 		}
 
 	}

@@ -140,13 +140,19 @@ class OwnExecutorTests {
 	}
 
 	@Test
-	void anExecutorThatSpringHasPausedHasNoStallRules() {
+	void aTaskThatSpringHoldsBackInAStoppedContextIsQueuedAndNotRunning() {
 		runner(OwnExecutorApps.Plain.class, null).run((context) -> {
-			context.stop();
-			assertThat(source(context, PLAIN).hasOwnStallRules()).isTrue();
-			assertThat(source(context, PLAIN).concerns()).isEmpty();
-			context.start();
-			assertThat(source(context, PLAIN).hasOwnStallRules()).isFalse();
+			try (Gate gate = new Gate()) {
+				context.stop();
+				Apps.pool(context, PLAIN).execute(gate);
+				await().until(() -> Apps.pool(context, PLAIN).getActiveCount() == 1);
+				assertThat(source(context, PLAIN).snapshot().tasks()).extracting("queued", "running")
+					.containsExactly(1L, 0L);
+				context.start();
+				gate.awaitEntered(1);
+				assertThat(source(context, PLAIN).snapshot().tasks()).extracting("queued", "running")
+					.containsExactly(0L, 1L);
+			}
 		});
 	}
 

@@ -75,6 +75,9 @@ final class WatchedExecutor extends WatchedSource implements Resizable {
 	@GuardedBy("this")
 	private final Pile pile = new Pile();
 
+	@GuardedBy("this")
+	private boolean saidRunning;
+
 	private volatile Limits limits;
 
 	WatchedExecutor(String name, OwnExecutor own, String advice, Runnable onChange) {
@@ -105,8 +108,9 @@ final class WatchedExecutor extends WatchedSource implements Resizable {
 		rejections.install(current);
 		long now = System.nanoTime();
 		long ended = Math.max(0, current.getCompletedTaskCount() - completed);
-		int running = current.getActiveCount();
-		int queued = dueTasks(current);
+		int active = current.getActiveCount();
+		int running = isPaused() ? 0 : active;
+		int queued = dueTasks(current) + active - running;
 		silentSince = (ended > 0 || ledger.running() == 0) ? now : silentSince;
 		runNanos += (double) (now - readAt) * (running + ledger.running()) / 2;
 		waitNanos += (double) (now - readAt) * (queued + ledger.queued()) / 2;
@@ -121,6 +125,17 @@ final class WatchedExecutor extends WatchedSource implements Resizable {
 		}
 		limits = new Sizes(name(), OwnExecutor.reachableSizeOf(current), OwnExecutor.queueCapacityOf(current),
 				current.getCorePoolSize(), rejections.action());
+	}
+
+	/**
+	 * While its context is stopped, Spring has a thread wait before each task. A subclass
+	 * that only delegates never says that it is running.
+	 */
+	@GuardedBy("this")
+	private boolean isPaused() {
+		boolean saysRunning = own.executor() instanceof ExecutorConfigurationSupport spring && spring.isRunning();
+		saidRunning |= saysRunning;
+		return saidRunning && !saysRunning && !requireNonNull(pool).isShutdown();
 	}
 
 	@GuardedBy("this")
@@ -195,17 +210,10 @@ final class WatchedExecutor extends WatchedSource implements Resizable {
 		return inspectionWith(snapshot, running, workers.alive());
 	}
 
-	/** Spring holds back the tasks of a context that is stopped, which is no stall. */
-	@Override
-	public boolean hasOwnStallRules() {
-		return own.executor() instanceof ExecutorConfigurationSupport spring && !spring.isRunning();
-	}
-
 	/** The general rules find a stall by its queue. */
 	@Override
 	public synchronized List<Concern> concerns() {
-		return (limits.queueCapacity() == 0 && !hasOwnStallRules()) ? pile.concerns(ledger, limits, silentSince, false)
-				: List.of();
+		return (limits.queueCapacity() == 0) ? pile.concerns(ledger, limits, silentSince, false) : List.of();
 	}
 
 	/** Unlike a pool's, this takes the executor's lock for a moment. */

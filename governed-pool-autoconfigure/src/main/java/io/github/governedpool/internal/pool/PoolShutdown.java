@@ -63,17 +63,19 @@ public final class PoolShutdown {
 		}
 	}
 
-	/** Has a drain begin by interrupting the running tasks. */
+	/** Has the drain interrupt tasks at once, and not at its deadline. */
 	public void interruptAtOnce(boolean asked) {
 		interruptsAtOnce = asked;
 	}
 
-	/** Told when a drain begins to wait. */
-	public void beforeWaiting() {
+	/** Called again and again during a drain. It interrupts no task twice. */
+	public void interruptIfAsked() {
 		pool.acquire();
 		try {
 			if (interruptsAtOnce) {
-				interruptRunning();
+				runningTasks().stream()
+					.filter((task) -> !task.details().interruptedByShutdown)
+					.forEach(PoolShutdown::interrupt);
 			}
 		}
 		finally {
@@ -173,17 +175,14 @@ public final class PoolShutdown {
 
 	@GuardedBy("pool.lock")
 	private void closeAndInterrupt() {
-		interruptRunning();
+		runningTasks().forEach(PoolShutdown::interrupt);
+		pool.workers.interruptCallbacks();
 		begin();
 	}
 
-	@GuardedBy("pool.lock")
-	private void interruptRunning() {
-		for (Task task : runningTasks()) {
-			task.details().interruptedByShutdown = true;
-			requireNonNull(task.details().runner).interrupt();
-		}
-		pool.workers.interruptCallbacks();
+	private static void interrupt(Task running) {
+		running.details().interruptedByShutdown = true;
+		requireNonNull(running.details().runner).interrupt();
 	}
 
 	/**

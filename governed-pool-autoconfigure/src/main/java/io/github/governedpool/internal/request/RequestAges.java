@@ -6,6 +6,7 @@ import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 
 import io.github.governedpool.internal.isolation.Limiter;
 
@@ -58,21 +59,35 @@ record RequestAges(int running, int active, int overdue, int hung) {
 	 */
 	@SuppressWarnings("deprecation")
 	private static boolean areWorking(List<Request> requests, RouteHealth.Patience patience) {
-		long[] ids = requests.stream()
+		List<Thread> threads = requests.stream()
 			.limit(SAMPLED_THREADS)
 			.filter((request) -> request.ageSeconds() >= Limiter.TICK_NANOS / 1e9)
-			.mapToLong((request) -> request.thread().getId())
-			.toArray();
+			.map(Request::thread)
+			.toList();
 		int depth = (requests.get(0).ageSeconds() >= patience.overdueSeconds()) ? BODY_READER_DEPTH : 0;
-		ThreadInfo[] threads = ManagementFactory.getThreadMXBean().getThreadInfo(ids, depth);
-		return 2 * Arrays.stream(threads).filter((thread) -> thread != null && isWorking(thread)).count() > ids.length;
+		ThreadInfo[] infos = ManagementFactory.getThreadMXBean()
+			.getThreadInfo(threads.stream().mapToLong(Thread::getId).toArray(), depth);
+		long working = IntStream.range(0, infos.length)
+			.filter((i) -> (infos[i] != null) ? isWorking(infos[i]) : isWorking(threads.get(i), depth > 0))
+			.count();
+		return 2 * working > infos.length;
 	}
 
-	/** A thread in a socket read calls itself runnable, but is in native code. */
 	private static boolean isWorking(ThreadInfo thread) {
 		return (thread.getThreadState() == Thread.State.RUNNABLE && !thread.isInNative())
-				|| Arrays.stream(thread.getStackTrace())
-					.anyMatch((frame) -> BODY_READER.matcher(frame.getClassName()).matches());
+				|| readsBody(thread.getStackTrace());
+	}
+
+	/**
+	 * A virtual thread has no {@link ThreadInfo}, and is not runnable while it waits for
+	 * a socket.
+	 */
+	private static boolean isWorking(Thread virtual, boolean withStack) {
+		return virtual.getState() == Thread.State.RUNNABLE || (withStack && readsBody(virtual.getStackTrace()));
+	}
+
+	private static boolean readsBody(StackTraceElement[] stack) {
+		return Arrays.stream(stack).anyMatch((frame) -> BODY_READER.matcher(frame.getClassName()).matches());
 	}
 
 }

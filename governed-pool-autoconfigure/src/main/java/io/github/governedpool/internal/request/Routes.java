@@ -194,6 +194,8 @@ final class Routes implements WorkSource {
 
 	@Override
 	public List<Concern> concerns() {
+		String limited = isOnlyWatched() ? ""
+				: "While the server is crowded, its excess requests are held back or get 503, so that other routes keep their threads. ";
 		return routes.values()
 			.stream()
 			.filter((route) -> route.stats().running() > 0)
@@ -201,18 +203,20 @@ final class Routes implements WorkSource {
 			.filter(Route.Status::troubled)
 			.map(Route.Status::snapshot)
 			.map((route) -> new Concern(PoolAlert.Type.SLOW_KIND, route.name(),
-					"has a stalled route: '" + route.name()
-							+ "' is not answering in good time. While the server is crowded,"
-							+ " its excess requests are held back or get 503, so that other routes keep their threads. "
+					"has a stalled route: '" + route.name() + "' is not answering in good time. " + limited
 							+ Wording.REQUESTS.cure()))
 			.toList();
 	}
 
 	@Override
 	public String caveat() {
-		return (occupancy.capacity().crowded() == Integer.MAX_VALUE)
+		return isOnlyWatched()
 				? "Routes are watched and not limited: the server has virtual threads, or a thread pool that cannot be shared out."
 				: "Each kind is a handler method. Requests cannot be tuned, paused or timed out here; server.* sizes the threads.";
+	}
+
+	private boolean isOnlyWatched() {
+		return occupancy.capacity().crowded() == Integer.MAX_VALUE;
 	}
 
 	private record RequestLimits(String name, Occupancy occupancy) implements Limits {

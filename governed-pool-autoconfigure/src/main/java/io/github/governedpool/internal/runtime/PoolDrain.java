@@ -65,7 +65,6 @@ public final class PoolDrain {
 	synchronized boolean leavesOnlyStartUpTasks() {
 		List<Pool> all = List.copyOf(pools);
 		all.forEach((pool) -> pool.shutdown().abandonExiting());
-		all.forEach((pool) -> pool.shutdown().beforeWaiting());
 		clock.reset().start();
 		waitUntil(() -> holdsAtOnce(all, PoolShutdown::hasOnlyStartUpTasks), clock, timeout.get());
 		// A loop whose owner has just been stopped may be about to make way for queued
@@ -101,7 +100,6 @@ public final class PoolDrain {
 		}
 		// One pool's tasks may submit to another, so all stay open until all are idle.
 		List<Pool> all = List.copyOf(pools);
-		all.forEach((pool) -> pool.shutdown().beforeWaiting());
 		waitUntil(() -> holdsAtOnce(all, PoolShutdown::isIdle), clock, limit);
 		List<Pool> closing = all.stream().filter((pool) -> !staysOpen.test(pool) || !pool.shutdown().isIdle()).toList();
 		pools.removeAll(closing);
@@ -130,8 +128,10 @@ public final class PoolDrain {
 		return pools.stream().mapToLong((pool) -> pool.snapshot().tasks().submitted()).sum();
 	}
 
-	private static void waitUntil(BooleanSupplier condition, Stopwatch clock, Duration limit) {
+	@GuardedBy("this")
+	private void waitUntil(BooleanSupplier condition, Stopwatch clock, Duration limit) {
 		while (!condition.getAsBoolean() && clock.elapsed().compareTo(limit) < 0) {
+			pools.forEach((pool) -> pool.shutdown().interruptIfAsked());
 			Uninterruptibles.sleepUninterruptibly(POLL.toNanos(), TimeUnit.NANOSECONDS);
 		}
 	}

@@ -2,6 +2,7 @@ package io.github.governedpool.internal.request;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
@@ -18,8 +19,12 @@ import io.github.governedpool.internal.stats.KindStats;
 import io.github.governedpool.internal.stats.Outcome;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledForJreRange;
+import org.junit.jupiter.api.condition.JRE;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+
+import org.springframework.core.task.VirtualThreadTaskExecutor;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -233,9 +238,27 @@ class RoutesTests {
 		pass(2.5);
 		assertThat(routes.concerns()).isEmpty();
 		pass(10);
-		assertThat(routes.concerns()).hasSize(1);
+		assertThat(routes.concerns()).singleElement().matches((concern) -> !concern.text().contains("503"));
 		send(orders, 10, gate);
 		assertCounts(orders, 110, 0, 0);
+	}
+
+	@Test
+	@EnabledForJreRange(min = JRE.JAVA_21)
+	void requestsThatComputeOnVirtualThreadsAreNotOverdue() {
+		AtomicBoolean done = new AtomicBoolean();
+		CompletableFuture<Request> computing = new CompletableFuture<>();
+		new VirtualThreadTaskExecutor().execute(() -> {
+			computing.complete(request(() -> false));
+			while (!done.get()) {
+				Thread.onSpinWait();
+			}
+		});
+		Request request = computing.join();
+		request.age(5_000_000_000L, 5_000_000_000L);
+		RequestAges ages = RequestAges.of(List.of(request), new RouteHealth.Patience(3, 10));
+		done.set(true);
+		assertThat(ages.overdue()).isZero();
 	}
 
 	@Test
