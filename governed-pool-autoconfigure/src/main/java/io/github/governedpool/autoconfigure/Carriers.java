@@ -3,6 +3,7 @@ package io.github.governedpool.autoconfigure;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 import io.github.governedpool.internal.context.AgentTraceCarrier;
 import io.github.governedpool.internal.context.ApplicationThreadLocals;
@@ -14,9 +15,9 @@ import io.github.governedpool.internal.context.SpanCarrier;
 import io.github.governedpool.internal.context.ThreadLocalCarrier;
 import io.github.governedpool.internal.context.TransmittableCarrier;
 import io.micrometer.tracing.Tracer;
+import org.jspecify.annotations.Nullable;
 
-import org.springframework.beans.factory.BeanFactory;
-import org.springframework.beans.factory.config.ConfigurableBeanFactory;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.security.core.context.SecurityContextHolder;
 import org.springframework.security.core.context.SecurityContextHolderStrategy;
 import org.springframework.util.ClassUtils;
@@ -27,20 +28,26 @@ import org.springframework.util.ClassUtils;
  */
 final class Carriers {
 
-	private Carriers() {
+	private final ConfigurableListableBeanFactory beans;
+
+	private final boolean makesBeans;
+
+	Carriers(ConfigurableListableBeanFactory beans, boolean makesBeans) {
+		this.beans = beans;
+		this.makesBeans = makesBeans;
 	}
 
-	static List<Carrier> of(ConfigurableBeanFactory beans, ApplicationThreadLocals threadLocals) {
+	List<Carrier> all(ApplicationThreadLocals threadLocals) {
 		ClassLoader loader = beans.getBeanClassLoader();
 		List<Carrier> carriers = new ArrayList<>();
 		if (ClassUtils.isPresent("com.alibaba.ttl.TransmittableThreadLocal", loader)) {
 			carriers.add(new TransmittableCarrier());
 		}
 		if (ClassUtils.isPresent("io.micrometer.tracing.Tracer", loader)) {
-			addSpan(carriers, beans);
+			addSpan(carriers);
 		}
 		if (ClassUtils.isPresent("org.springframework.security.core.context.SecurityContextHolder", loader)) {
-			addLogin(carriers, beans);
+			addLogin(carriers);
 		}
 		carriers
 			.addAll(List.of(new ClassLoaderCarrier(loader), new LocaleCarrier(), new ThreadLocalCarrier(threadLocals)));
@@ -48,15 +55,15 @@ final class Carriers {
 		return carriers;
 	}
 
-	private static void addSpan(List<Carrier> carriers, BeanFactory beans) {
-		Tracer tracer = beans.getBeanProvider(Tracer.class).getIfUnique();
+	private void addSpan(List<Carrier> carriers) {
+		Tracer tracer = unique(Tracer.class);
 		if (tracer != null && tracer != Tracer.NOOP) {
 			carriers.add(new SpanCarrier(tracer));
 		}
 	}
 
-	private static void addLogin(List<Carrier> carriers, BeanFactory beans) {
-		SecurityContextHolderStrategy own = beans.getBeanProvider(SecurityContextHolderStrategy.class).getIfUnique();
+	private void addLogin(List<Carrier> carriers) {
+		SecurityContextHolderStrategy own = unique(SecurityContextHolderStrategy.class);
 		Supplier<SecurityContextHolderStrategy> holder = (own != null) ? () -> own
 				: SecurityContextHolder::getContextHolderStrategy;
 		// In the global mode every thread shares one login, and a task must not replace
@@ -64,6 +71,13 @@ final class Carriers {
 		if (!holder.get().getClass().getSimpleName().startsWith("Global")) {
 			carriers.add(new LoginCarrier(holder));
 		}
+	}
+
+	/** A bean that has not been made holds nothing to carry. */
+	private <T> @Nullable T unique(Class<T> type) {
+		boolean available = makesBeans
+				|| Stream.of(beans.getBeanNamesForType(type, false, false)).allMatch(beans::containsSingleton);
+		return available ? beans.getBeanProvider(type).getIfUnique() : null;
 	}
 
 }

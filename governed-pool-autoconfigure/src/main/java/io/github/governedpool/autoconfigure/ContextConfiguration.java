@@ -9,17 +9,13 @@ import io.github.governedpool.internal.context.Propagation;
 import io.github.governedpool.internal.context.ThreadSource;
 import io.github.governedpool.internal.settings.InvalidSettingsException;
 import io.github.governedpool.internal.settings.Problem;
-import io.micrometer.context.ContextRegistry;
-import io.micrometer.context.ThreadLocalAccessor;
 
-import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.context.properties.bind.Bindable;
 import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.core.env.Environment;
-import org.springframework.core.task.TaskDecorator;
 import org.springframework.util.ClassUtils;
 
 /** Collects everything that travels with a task. */
@@ -29,11 +25,14 @@ class ContextConfiguration {
 	private static final String KEEP = "governed.context.keep";
 
 	@Bean
-	Propagation governedPropagation(ObjectProvider<ThreadLocalAccessor<?>> accessors,
-			ConfigurableListableBeanFactory beans, ApplicationThreadLocals threadLocals,
-			ObjectProvider<TaskDecorator> decorators) {
-		return new Propagation(ContextRegistry.getInstance(), accessors.orderedStream().toList(),
-				Carriers.of(beans, threadLocals), decorators.orderedStream().toList());
+	PropagationSource governedPropagationSource(ConfigurableListableBeanFactory beans,
+			ApplicationThreadLocals threadLocals) {
+		return new PropagationSource(beans, threadLocals);
+	}
+
+	@Bean
+	Propagation governedPropagation(PropagationSource source) {
+		return source.whole();
 	}
 
 	/** Reads its own setting, since a post-processor is made before the other beans. */

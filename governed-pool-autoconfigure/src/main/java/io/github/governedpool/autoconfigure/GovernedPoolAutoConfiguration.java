@@ -1,7 +1,6 @@
 package io.github.governedpool.autoconfigure;
 
 import java.util.List;
-import java.util.function.Supplier;
 
 import io.github.governedpool.GovernedPools;
 import io.github.governedpool.RejectionHandler;
@@ -10,7 +9,6 @@ import io.github.governedpool.internal.audit.BeanReferences;
 import io.github.governedpool.internal.beans.PoolBeanFactory;
 import io.github.governedpool.internal.beans.PoolBeanRegistrar;
 import io.github.governedpool.internal.beans.TaskKindCheck;
-import io.github.governedpool.internal.context.Propagation;
 import io.github.governedpool.internal.context.ThreadSource;
 import io.github.governedpool.internal.executor.SubmissionServices;
 import io.github.governedpool.internal.replay.Replay;
@@ -41,7 +39,6 @@ import org.springframework.context.annotation.Import;
 import org.springframework.context.annotation.Lazy;
 import org.springframework.core.env.ConfigurableEnvironment;
 import org.springframework.core.env.Environment;
-import org.springframework.util.function.SingletonSupplier;
 
 /** Makes the pools that {@code governed.pools} declares, and the default one. */
 @AutoConfiguration(before = TaskExecutionAutoConfiguration.class)
@@ -88,18 +85,14 @@ public class GovernedPoolAutoConfiguration {
 		return new WorkRegistry();
 	}
 
-	/**
-	 * Context is looked up only when it is needed or start-up ends, so that a decorator's
-	 * own configuration may inject a pool.
-	 */
 	@Bean
 	@Lazy(false)
-	PoolRegistry governedPoolRegistry(Settings settings, ObjectProvider<Propagation> propagation,
+	PoolRegistry governedPoolRegistry(Settings settings, PropagationSource propagation,
 			ObjectProvider<Transactions> transactions, ObjectProvider<Replay> replay, ThreadSource threads,
 			WorkRegistry work, BeanFactory beans) {
-		Supplier<Replay> replays = SingletonSupplier.of(replay::getObject);
-		SubmissionServices services = new SubmissionServices(SingletonSupplier.of(propagation::getObject),
-				transactions.getIfAvailable(() -> Transactions.NONE), (pool, call) -> replays.get().submit(pool, call));
+		SubmissionServices services = new SubmissionServices(propagation::get,
+				transactions.getIfAvailable(() -> Transactions.NONE),
+				(pool, call) -> replay.getObject().submit(pool, call));
 		return new PoolRegistry(settings.pools(), settings.bulkheads(), settings.shutdownTimeout(), services, threads,
 				(name) -> beans.getBean(name, RejectionHandler.class), work);
 	}

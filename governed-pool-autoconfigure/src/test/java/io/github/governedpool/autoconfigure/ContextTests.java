@@ -12,6 +12,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -38,6 +39,9 @@ import org.junit.jupiter.params.provider.ValueSource;
 import org.slf4j.LoggerFactory;
 import org.slf4j.MDC;
 
+import org.springframework.beans.factory.BeanFactoryInitializer;
+import org.springframework.beans.factory.ListableBeanFactory;
+import org.springframework.beans.factory.annotation.Qualifier;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.Bean;
@@ -241,6 +245,13 @@ class ContextTests {
 						.getThreadLocalAccessors()
 						.get(0))
 			.run((context) -> assertCarried(context, tenant));
+	}
+
+	@Test
+	void anEarlyBeanMayWaitForAFirstTaskThatAnotherThreadSubmits() {
+		runner.withBean(MadeAsEarlyAsAFilter.class)
+			.withBean(SecurityContextHolderStrategy.class, SecurityContextHolder::getContextHolderStrategy)
+			.run((context) -> assertThat(context.getBean(MadeAsEarlyAsAFilter.class).thread).startsWith("one-"));
 	}
 
 	@Test
@@ -468,6 +479,21 @@ class ContextTests {
 		@Override
 		public void setValue() {
 			tenant.remove();
+		}
+
+	}
+
+	static class MadeAsEarlyAsAFilter implements BeanFactoryInitializer<ListableBeanFactory> {
+
+		final String thread;
+
+		MadeAsEarlyAsAFilter(@Qualifier("one") Executor pool) throws Exception {
+			thread = CompletableFuture.supplyAsync(() -> Apps.threadOf(pool), (task) -> new Thread(task).start())
+				.get(30, TimeUnit.SECONDS);
+		}
+
+		@Override
+		public void initialize(ListableBeanFactory beans) {
 		}
 
 	}
