@@ -10,6 +10,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import java.util.stream.IntStream;
@@ -19,6 +20,8 @@ import com.google.common.util.concurrent.Uninterruptibles;
 import io.github.governedpool.ChildProcess;
 import io.github.governedpool.Gate;
 import io.github.governedpool.Http;
+import io.github.governedpool.internal.pool.PoolShutdown;
+import io.github.governedpool.internal.runtime.PoolRegistry;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledForJreRange;
 import org.junit.jupiter.api.condition.JRE;
@@ -29,6 +32,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 import org.springframework.beans.factory.DisposableBean;
 import org.springframework.beans.factory.annotation.Autowired;
+import org.springframework.beans.factory.support.DefaultListableBeanFactory;
 import org.springframework.boot.SpringApplication;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
@@ -108,6 +112,43 @@ class ShutdownTests {
 					gate.awaitInterrupted(1);
 				}
 			});
+	}
+
+	@Test
+	void theDefaultPoolGetsAsLongAsBootsExecutorDidIfItHasTasks() {
+		runner.withPropertyValues("spring.lifecycle.timeout-per-shutdown-phase=2m").run((context) -> {
+			PoolShutdown shutdown = context.getBean(PoolRegistry.class).findPool("default").orElseThrow().shutdown();
+			ThreadPoolTaskExecutor pool = Apps.pool(context, "applicationTaskExecutor");
+			assertThat(shutdown.requiredWait()).isZero();
+			try (Gate gate = new Gate()) {
+				pool.execute(gate);
+				assertThat(shutdown.requiredWait()).hasMinutes(2);
+			}
+		});
+	}
+
+	@Test
+	void aPoolWithALowerPhaseTakesTasksUntilItsUsersAreDestroyed() {
+		AtomicReference<String> thread = new AtomicReference<>();
+		runner.run((context) -> {
+			ThreadPoolTaskExecutor pool = Apps.pool(context, "work");
+			pool.setPhase(0);
+			DefaultListableBeanFactory beans = (DefaultListableBeanFactory) context.getBeanFactory();
+			beans.registerDisposableBean("broker", () -> thread.set(Apps.threadOf(pool)));
+			beans.registerDependentBean("work", "broker");
+		});
+		assertThat(thread.get()).startsWith("work-");
+	}
+
+	@Test
+	@ExtendWith(OutputCaptureExtension.class)
+	void aTaskThatTheDeadlineInterruptedIsWarnedOfThoughItEnded(CapturedOutput log) {
+		runner.withPropertyValues("governed.shutdown-timeout=1ms").run((context) -> {
+			Gate gate = new Gate();
+			Apps.pool(context, "work").execute(gate);
+			gate.awaitEntered(1);
+		});
+		assertThat(log).contains("Pool 'work' stopped at its deadline", "its last tasks were interrupted");
 	}
 
 	/** Keeps the event from every later listener. */

@@ -154,6 +154,7 @@ final class Adopter {
 		Duration wait = Duration.ofMillis((Long) requireNonNull(fields.getPropertyValue("awaitTerminationMillis")));
 		pool.codeSettings().setAwaitTermination(wait);
 		shutdown.requireWait(settings.unlessShutdownTimeoutIsSet(wait));
+		shutdown.requireWaitIfBusy(settings.unlessShutdownTimeoutIsSet(settings.defaultPool().awaitedBySpring()));
 	}
 
 }

@@ -61,6 +61,8 @@ final class DefaultPoolCustomizer {
 						.orderedStream()
 						.forEach((customizer) -> customizer.customize(executor)));
 			applyWhatCodeImplies(executor.codeSettings());
+			pool.shutdown()
+				.requireWaitIfBusy(settings.unlessShutdownTimeoutIsSet(settings.defaultPool().awaitedBySpring()));
 		}
 		applyTheRest(executor.codeSettings());
 	}

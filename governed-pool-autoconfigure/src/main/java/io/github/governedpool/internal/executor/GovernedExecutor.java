@@ -296,9 +296,11 @@ public class GovernedExecutor extends ThreadPoolTaskExecutor {
 		return DRAIN_PHASE;
 	}
 
+	/** An executor is given a lower phase so that it outlives some other bean. */
 	@Override
 	public void setPhase(int phase) {
-		refuseUnless(phase == DRAIN_PHASE, "setPhase");
+		refuseUnless(phase <= DRAIN_PHASE, "a phase before the drain");
+		pool.shutdown().takeLateTasksIf(phase < DRAIN_PHASE);
 	}
 
 	private void refuseUnless(boolean alreadySo, String setter) {

@@ -37,6 +37,8 @@ public final class PoolShutdown {
 
 	private volatile Duration requiredWait = Duration.ZERO;
 
+	private volatile Duration waitIfBusy = Duration.ZERO;
+
 	private volatile boolean takesLateTasks;
 
 	private volatile boolean interruptsAtOnce;
@@ -52,8 +54,13 @@ public final class PoolShutdown {
 		requiredWait = wait;
 	}
 
+	/** Sets the least time that they get if it has any as the drain begins. */
+	public void requireWaitIfBusy(Duration wait) {
+		waitIfBusy = wait;
+	}
+
 	public Duration requiredWait() {
-		return requiredWait;
+		return (waitIfBusy.compareTo(requiredWait) > 0 && !isIdle()) ? waitIfBusy : requiredWait;
 	}
 
 	/** Has it stay open while beans are being destroyed. Nothing takes that back. */

@@ -45,6 +45,9 @@ public final class PoolDrain {
 	@GuardedBy("this")
 	private final Stopwatch clock = Stopwatch.createUnstarted();
 
+	@GuardedBy("this")
+	private boolean failedToStart;
+
 	private volatile boolean hasRun;
 
 	public PoolDrain(List<Pool> pools, Duration timeout) {
@@ -90,10 +93,13 @@ public final class PoolDrain {
 	 */
 	synchronized void finish() {
 		Duration limit = Collections.max(List.of(timeout.get(), clock.elapsed().plus(GRACE)));
+		failedToStart = !hasRun;
 		run(hasRun ? limit : Duration.ZERO, (pool) -> false);
 	}
 
 	private synchronized void run(Duration limit, Predicate<Pool> staysOpen) {
+		String advice = failedToStart ? "The application did not start, so nothing was waited for"
+				: "Raise governed.shutdown-timeout to give tasks longer";
 		hasRun = true;
 		if (!clock.isRunning()) {
 			clock.start();
@@ -107,9 +113,11 @@ public final class PoolDrain {
 		closing.forEach((pool) -> pool.shutdown().begin());
 		waitUntil(() -> holdsAtOnce(closing, PoolShutdown::isIdle), clock, limit);
 
+		List<Pool> cutShort = closing.stream().filter((pool) -> !pool.shutdown().isIdle()).toList();
 		Map<Pool, List<Task>> dropped = Maps.toMap(closing, (pool) -> pool.shutdown().atDeadline());
 		waitUntil(() -> holdsAtOnce(closing, PoolShutdown::isIdle), Stopwatch.createStarted(), GRACE);
-		dropped.forEach((pool, tasks) -> report(pool, tasks, pool.shutdown().abandonRunning()));
+		dropped.forEach((pool, tasks) -> report(pool, cutShort.contains(pool), tasks, pool.shutdown().abandonRunning(),
+				advice));
 		waitUntil(() -> closing.stream().noneMatch((pool) -> pool.shutdown().hasPendingFutures()),
 				Stopwatch.createStarted(), GRACE.dividedBy(10));
 		clock.stop();
@@ -136,9 +144,9 @@ public final class PoolDrain {
 		}
 	}
 
-	private static void report(Pool pool, List<Task> dropped, List<Task> running) {
+	private static void report(Pool pool, boolean cutShort, List<Task> dropped, List<Task> running, String advice) {
 		TaskCounts counts = pool.snapshot().tasks();
-		if (dropped.isEmpty() && running.isEmpty()) {
+		if (!cutShort && dropped.isEmpty() && running.isEmpty()) {
 			logger.info("Pool '{}' stopped: {}", pool.name(), counts);
 			return;
 		}
@@ -153,8 +161,8 @@ public final class PoolDrain {
 		if (!running.isEmpty()) {
 			losses.add("still running after an interrupt: " + byKind(running.stream()));
 		}
-		logger.warn("Pool '{}' stopped at its deadline: {}; {}. Raise governed.shutdown-timeout to give tasks longer",
-				pool.name(), counts, String.join("; ", losses));
+		logger.warn("Pool '{}' stopped at its deadline: {}; {}. {}", pool.name(), counts,
+				losses.isEmpty() ? "its last tasks were interrupted" : String.join("; ", losses), advice);
 	}
 
 	private static Map<String, Long> byKind(Stream<Task> tasks) {

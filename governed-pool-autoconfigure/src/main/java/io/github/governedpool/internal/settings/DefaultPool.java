@@ -35,6 +35,8 @@ public final class DefaultPool {
 	/** How long a submitter waits for a place while no task ends. */
 	public static final Duration PATIENCE = Duration.ofSeconds(10);
 
+	private static final Duration SPRINGS_PHASE = Duration.ofSeconds(30);
+
 	private static final Duration FOR_EVER = Duration.ofDays(3650);
 
 	private final Binder boot;
@@ -223,6 +225,11 @@ public final class DefaultPool {
 	/** Returns how long the user told Boot's executor to wait at shutdown. */
 	public Duration awaitedByBoot() {
 		return boot.bind(BOOT + ".shutdown.await-termination-period", Duration.class).orElse(Duration.ZERO);
+	}
+
+	/** Returns how long Spring lets its executors run their tasks as it closes. */
+	public Duration awaitedBySpring() {
+		return boot.bind("spring.lifecycle.timeout-per-shutdown-phase", Duration.class).orElse(SPRINGS_PHASE);
 	}
 
 	private boolean isOn(String name) {
