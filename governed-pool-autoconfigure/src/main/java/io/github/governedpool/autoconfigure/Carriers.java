@@ -17,6 +17,7 @@ import io.github.governedpool.internal.context.TransmittableCarrier;
 import io.micrometer.tracing.Tracer;
 import org.jspecify.annotations.Nullable;
 
+import org.springframework.beans.factory.BeanFactoryUtils;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.security.core.context.SecurityContextHolder;
 import org.springframework.security.core.context.SecurityContextHolderStrategy;
@@ -75,9 +76,10 @@ final class Carriers {
 
 	/** A bean that has not been made holds nothing to carry. */
 	private <T> @Nullable T unique(Class<T> type) {
-		boolean available = makesBeans
-				|| Stream.of(beans.getBeanNamesForType(type, false, false)).allMatch(beans::containsSingleton);
-		return available ? beans.getBeanProvider(type).getIfUnique() : null;
+		String[] names = BeanFactoryUtils.beanNamesForTypeIncludingAncestors(beans, type, false, false);
+		boolean made = names.length > 0
+				&& Stream.of(names).allMatch((name) -> beans.containsSingleton(name) || !beans.containsLocalBean(name));
+		return (makesBeans || made) ? beans.getBeanProvider(type).getIfUnique() : null;
 	}
 
 }

@@ -9,13 +9,16 @@ import io.github.governedpool.internal.context.Propagation;
 import io.github.governedpool.internal.context.ThreadSource;
 import io.github.governedpool.internal.settings.InvalidSettingsException;
 import io.github.governedpool.internal.settings.Problem;
+import io.micrometer.context.ThreadLocalAccessor;
 
+import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.context.properties.bind.Bindable;
 import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.core.env.Environment;
+import org.springframework.core.task.TaskDecorator;
 import org.springframework.util.ClassUtils;
 
 /** Collects everything that travels with a task. */
@@ -26,8 +29,9 @@ class ContextConfiguration {
 
 	@Bean
 	PropagationSource governedPropagationSource(ConfigurableListableBeanFactory beans,
-			ApplicationThreadLocals threadLocals) {
-		return new PropagationSource(beans, threadLocals);
+			ApplicationThreadLocals threadLocals, ObjectProvider<ThreadLocalAccessor<?>> accessors,
+			ObjectProvider<TaskDecorator> decorators) {
+		return new PropagationSource(beans, threadLocals, accessors, decorators);
 	}
 
 	@Bean

@@ -1,5 +1,6 @@
 package io.github.governedpool.autoconfigure;
 
+import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
 
 import io.github.governedpool.internal.context.ApplicationThreadLocals;
@@ -8,9 +9,9 @@ import io.micrometer.context.ContextRegistry;
 import io.micrometer.context.ThreadLocalAccessor;
 import org.jspecify.annotations.Nullable;
 
+import org.springframework.beans.factory.BeanFactoryUtils;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
-import org.springframework.core.ResolvableType;
 import org.springframework.core.task.TaskDecorator;
 
 import static java.util.Objects.requireNonNull;
@@ -30,15 +31,20 @@ final class PropagationSource {
 
 	private final AtomicReference<@Nullable Propagation> whole = new AtomicReference<>();
 
-	private final AtomicReference<@Nullable Propagation> early = new AtomicReference<>();
-
 	private final ConfigurableListableBeanFactory beans;
 
 	private final ApplicationThreadLocals threadLocals;
 
-	PropagationSource(ConfigurableListableBeanFactory beans, ApplicationThreadLocals threadLocals) {
+	private final ObjectProvider<ThreadLocalAccessor<?>> accessors;
+
+	private final ObjectProvider<TaskDecorator> decorators;
+
+	PropagationSource(ConfigurableListableBeanFactory beans, ApplicationThreadLocals threadLocals,
+			ObjectProvider<ThreadLocalAccessor<?>> accessors, ObjectProvider<TaskDecorator> decorators) {
 		this.beans = beans;
 		this.threadLocals = threadLocals;
+		this.accessors = accessors;
+		this.decorators = decorators;
 	}
 
 	Propagation get() {
@@ -46,23 +52,26 @@ final class PropagationSource {
 		if (known != null) {
 			return known;
 		}
-		return (beans.isConfigurationFrozen() || Thread.currentThread() == startUp) ? whole() : collect(early, false);
+		return (beans.isConfigurationFrozen() || Thread.currentThread() == startUp) ? whole() : collect(false);
 	}
 
 	Propagation whole() {
-		return collect(whole, true);
+		if (whole.get() == null) {
+			whole.compareAndSet(null, collect(true));
+		}
+		return requireNonNull(whole.get());
 	}
 
-	private Propagation collect(AtomicReference<@Nullable Propagation> result, boolean makesBeans) {
-		if (result.get() == null) {
-			ObjectProvider<ThreadLocalAccessor<?>> accessors = beans
-				.getBeanProvider(ResolvableType.forClass(ThreadLocalAccessor.class));
-			result.compareAndSet(null,
-					new Propagation(ContextRegistry.getInstance(), accessors.orderedStream().toList(),
-							new Carriers(beans, makesBeans).all(threadLocals),
-							beans.getBeanProvider(TaskDecorator.class).orderedStream().toList()));
-		}
-		return requireNonNull(result.get());
+	private Propagation collect(boolean makesBeans) {
+		return new Propagation(ContextRegistry.getInstance(), all(accessors, ThreadLocalAccessor.class, makesBeans),
+				new Carriers(beans, makesBeans).all(threadLocals), all(decorators, TaskDecorator.class, makesBeans));
+	}
+
+	/** Even a search that finds nothing may make a factory bean, to learn its type. */
+	private <T> List<T> all(ObjectProvider<T> provider, Class<?> type, boolean makesBeans) {
+		boolean searches = makesBeans
+				|| BeanFactoryUtils.beanNamesForTypeIncludingAncestors(beans, type, true, false).length > 0;
+		return searches ? provider.orderedStream().toList() : List.of();
 	}
 
 }

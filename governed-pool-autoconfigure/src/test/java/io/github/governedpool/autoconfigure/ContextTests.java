@@ -248,6 +248,14 @@ class ContextTests {
 	}
 
 	@Test
+	void aDecoratorBeanThatIsNoCandidateIsNotApplied() {
+		runner
+			.withBean("own", TaskDecorator.class, () -> (task) -> Thread::yield,
+					(definition) -> definition.setAutowireCandidate(false))
+			.run((context) -> assertThat(Apps.pool(context, "one").submit(() -> 1).get()).isOne());
+	}
+
+	@Test
 	void anEarlyBeanMayWaitForAFirstTaskThatAnotherThreadSubmits() {
 		runner.withBean(MadeAsEarlyAsAFilter.class)
 			.withBean(SecurityContextHolderStrategy.class, SecurityContextHolder::getContextHolderStrategy)

@@ -152,6 +152,8 @@ class OwnExecutorTests {
 				gate.awaitEntered(1);
 				assertThat(source(context, PLAIN).snapshot().tasks()).extracting("queued", "running")
 					.containsExactly(0L, 1L);
+				Apps.pool(context, PLAIN).stop();
+				assertThat(source(context, PLAIN).snapshot().tasks().running()).isOne();
 			}
 		});
 	}

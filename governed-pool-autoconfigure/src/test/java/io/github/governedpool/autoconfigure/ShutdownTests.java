@@ -123,6 +123,8 @@ class ShutdownTests {
 			try (Gate gate = new Gate()) {
 				pool.execute(gate);
 				assertThat(shutdown.requiredWait()).hasMinutes(2);
+				pool.setAcceptTasksAfterContextClose(true);
+				assertThat(shutdown.requiredWait()).isZero();
 			}
 		});
 	}

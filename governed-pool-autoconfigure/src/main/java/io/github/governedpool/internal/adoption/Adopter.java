@@ -150,7 +150,7 @@ final class Adopter {
 		pool.setTaskDecorator((TaskDecorator) fields.getPropertyValue("taskDecorator"));
 		shutdown.takeLateTasksIf(Stream.of("waitForTasksToCompleteOnShutdown", "acceptTasksAfterContextClose")
 			.map(fields::getPropertyValue)
-			.anyMatch(Boolean.TRUE::equals));
+			.anyMatch(Boolean.TRUE::equals) || spring.getPhase() < GovernedExecutor.DRAIN_PHASE);
 		Duration wait = Duration.ofMillis((Long) requireNonNull(fields.getPropertyValue("awaitTerminationMillis")));
 		pool.codeSettings().setAwaitTermination(wait);
 		shutdown.requireWait(settings.unlessShutdownTimeoutIsSet(wait));

@@ -8,6 +8,7 @@ import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 
 import com.google.common.collect.ImmutableMap;
+import com.google.common.primitives.Longs;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.github.governedpool.PoolSnapshot;
 import io.github.governedpool.RejectionReason;
@@ -109,7 +110,7 @@ final class WatchedExecutor extends WatchedSource implements Resizable {
 		long now = System.nanoTime();
 		long ended = Math.max(0, current.getCompletedTaskCount() - completed);
 		int active = current.getActiveCount();
-		int running = isPaused() ? 0 : active;
+		int running = isPaused() ? (int) Longs.constrainToRange(ledger.running() - ended, 0, active) : active;
 		int queued = dueTasks(current) + active - running;
 		silentSince = (ended > 0 || ledger.running() == 0) ? now : silentSince;
 		runNanos += (double) (now - readAt) * (running + ledger.running()) / 2;

@@ -54,13 +54,16 @@ public final class PoolShutdown {
 		requiredWait = wait;
 	}
 
-	/** Sets the least time that they get if it has any as the drain begins. */
+	/**
+	 * Sets the least time for as long as it has tasks, unless it takes late ones. That is
+	 * when Spring waits for an executor to stop.
+	 */
 	public void requireWaitIfBusy(Duration wait) {
 		waitIfBusy = wait;
 	}
 
 	public Duration requiredWait() {
-		return (waitIfBusy.compareTo(requiredWait) > 0 && !isIdle()) ? waitIfBusy : requiredWait;
+		return (waitIfBusy.compareTo(requiredWait) > 0 && !takesLateTasks && !isIdle()) ? waitIfBusy : requiredWait;
 	}
 
 	/** Has it stay open while beans are being destroyed. Nothing takes that back. */
@@ -75,15 +78,17 @@ public final class PoolShutdown {
 		interruptsAtOnce = asked;
 	}
 
-	/** Called again and again during a drain. It interrupts no task twice. */
-	public void interruptIfAsked() {
+	public boolean interruptsAtOnce() {
+		return interruptsAtOnce;
+	}
+
+	/** Interrupts the running tasks, but none a second time. */
+	public void interruptOnce() {
 		pool.acquire();
 		try {
-			if (interruptsAtOnce) {
-				runningTasks().stream()
-					.filter((task) -> !task.details().interruptedByShutdown)
-					.forEach(PoolShutdown::interrupt);
-			}
+			runningTasks().stream()
+				.filter((task) -> !task.details().interruptedByShutdown)
+				.forEach(PoolShutdown::interrupt);
 		}
 		finally {
 			pool.lock.unlock();

@@ -69,12 +69,14 @@ public final class PoolDrain {
 		List<Pool> all = List.copyOf(pools);
 		all.forEach((pool) -> pool.shutdown().abandonExiting());
 		clock.reset().start();
-		waitUntil(() -> holdsAtOnce(all, PoolShutdown::hasOnlyStartUpTasks), clock, timeout.get());
+		waitUntil(() -> holdsAtOnce(all, PoolShutdown::hasOnlyStartUpTasks), clock, timeout);
 		// A loop whose owner has just been stopped may be about to make way for queued
 		// tasks.
-		waitUntil(() -> all.stream().allMatch((pool) -> pool.queuedTasks(1).isEmpty())
-				|| !holdsAtOnce(all, PoolShutdown::hasOnlyStartUpTasks), Stopwatch.createStarted(), GRACE);
-		waitUntil(() -> holdsAtOnce(all, PoolShutdown::hasOnlyStartUpTasks), clock, timeout.get());
+		waitUntil(
+				() -> all.stream().allMatch((pool) -> pool.queuedTasks(1).isEmpty())
+						|| !holdsAtOnce(all, PoolShutdown::hasOnlyStartUpTasks),
+				Stopwatch.createStarted(), () -> GRACE);
+		waitUntil(() -> holdsAtOnce(all, PoolShutdown::hasOnlyStartUpTasks), clock, timeout);
 		return clock.elapsed().compareTo(timeout.get()) < 0
 				&& all.stream().anyMatch((pool) -> pool.shutdown().hasStartUpTasks());
 	}
@@ -84,7 +86,7 @@ public final class PoolDrain {
 	 * and drains in time, is left to {@link #finish}.
 	 */
 	public void run() {
-		run(timeout.get(), (pool) -> pool.shutdown().takesLateTasks());
+		run(timeout, (pool) -> pool.shutdown().takesLateTasks());
 	}
 
 	/**
@@ -92,12 +94,12 @@ public final class PoolDrain {
 	 * If there was no drain, start-up has failed, and nothing is waited for.
 	 */
 	synchronized void finish() {
-		Duration limit = Collections.max(List.of(timeout.get(), clock.elapsed().plus(GRACE)));
+		Duration late = hasRun ? Collections.max(List.of(timeout.get(), clock.elapsed().plus(GRACE))) : Duration.ZERO;
 		failedToStart = !hasRun;
-		run(hasRun ? limit : Duration.ZERO, (pool) -> false);
+		run(() -> late, (pool) -> false);
 	}
 
-	private synchronized void run(Duration limit, Predicate<Pool> staysOpen) {
+	private synchronized void run(Supplier<Duration> limit, Predicate<Pool> staysOpen) {
 		String advice = failedToStart ? "The application did not start, so nothing was waited for"
 				: "Raise governed.shutdown-timeout to give tasks longer";
 		hasRun = true;
@@ -113,13 +115,15 @@ public final class PoolDrain {
 		closing.forEach((pool) -> pool.shutdown().begin());
 		waitUntil(() -> holdsAtOnce(closing, PoolShutdown::isIdle), clock, limit);
 
-		List<Pool> cutShort = closing.stream().filter((pool) -> !pool.shutdown().isIdle()).toList();
+		List<Pool> cutShort = closing.stream()
+			.filter((pool) -> pool.sizes().running() > 0 && !pool.shutdown().isIdle())
+			.toList();
 		Map<Pool, List<Task>> dropped = Maps.toMap(closing, (pool) -> pool.shutdown().atDeadline());
-		waitUntil(() -> holdsAtOnce(closing, PoolShutdown::isIdle), Stopwatch.createStarted(), GRACE);
+		waitUntil(() -> holdsAtOnce(closing, PoolShutdown::isIdle), Stopwatch.createStarted(), () -> GRACE);
 		dropped.forEach((pool, tasks) -> report(pool, cutShort.contains(pool), tasks, pool.shutdown().abandonRunning(),
 				advice));
 		waitUntil(() -> closing.stream().noneMatch((pool) -> pool.shutdown().hasPendingFutures()),
-				Stopwatch.createStarted(), GRACE.dividedBy(10));
+				Stopwatch.createStarted(), () -> GRACE.dividedBy(10));
 		clock.stop();
 	}
 
@@ -137,10 +141,23 @@ public final class PoolDrain {
 	}
 
 	@GuardedBy("this")
-	private void waitUntil(BooleanSupplier condition, Stopwatch clock, Duration limit) {
-		while (!condition.getAsBoolean() && clock.elapsed().compareTo(limit) < 0) {
-			pools.forEach((pool) -> pool.shutdown().interruptIfAsked());
+	private void waitUntil(BooleanSupplier condition, Stopwatch clock, Supplier<Duration> limit) {
+		while (!condition.getAsBoolean() && clock.elapsed().compareTo(limit.get()) < 0) {
+			interruptThoseThatAsk();
 			Uninterruptibles.sleepUninterruptibly(POLL.toNanos(), TimeUnit.NANOSECONDS);
+		}
+	}
+
+	/** Until the other pools are done, their tasks may need this one's. */
+	@GuardedBy("this")
+	private void interruptThoseThatAsk() {
+		if (pools.stream()
+			.map(Pool::shutdown)
+			.allMatch((pool) -> pool.interruptsAtOnce() || pool.hasOnlyStartUpTasks())) {
+			pools.stream()
+				.map(Pool::shutdown)
+				.filter(PoolShutdown::interruptsAtOnce)
+				.forEach(PoolShutdown::interruptOnce);
 		}
 	}
 
