@@ -33,8 +33,6 @@ import org.springframework.scheduling.annotation.EnableAsync;
 @Configuration(proxyBeanMethods = false)
 class AsyncConfiguration {
 
-	static final String CONFIGURER = "governedAsyncConfigurer";
-
 	private static final Logger logger = LoggerFactory.getLogger(AsyncConfiguration.class);
 
 	@Bean
@@ -58,7 +56,7 @@ class AsyncConfiguration {
 		return new AsyncProxyPostProcessor(routing, replayables);
 	}
 
-	@Bean(CONFIGURER)
+	@Bean(AsyncRouting.CONFIGURER)
 	@ConditionalOnMissingBean
 	AsyncConfigurer governedAsyncConfigurer(AsyncRouting routing) {
 		return routing.defaultConfigurer();

@@ -3,7 +3,6 @@ package io.github.governedpool.autoconfigure;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 
 import io.github.governedpool.internal.context.AgentTraceCarrier;
 import io.github.governedpool.internal.context.ApplicationThreadLocals;
@@ -76,10 +75,12 @@ final class Carriers {
 
 	/** A bean that has not been made holds nothing to carry. */
 	private <T> @Nullable T unique(Class<T> type) {
+		if (makesBeans) {
+			return beans.getBeanProvider(type).getIfUnique();
+		}
 		String[] names = BeanFactoryUtils.beanNamesForTypeIncludingAncestors(beans, type, false, false);
-		boolean made = names.length > 0
-				&& Stream.of(names).allMatch((name) -> beans.containsSingleton(name) || !beans.containsLocalBean(name));
-		return (makesBeans || made) ? beans.getBeanProvider(type).getIfUnique() : null;
+		boolean made = names.length == 1 && (beans.containsSingleton(names[0]) || !beans.containsLocalBean(names[0]));
+		return made ? beans.getBean(names[0], type) : null;
 	}
 
 }

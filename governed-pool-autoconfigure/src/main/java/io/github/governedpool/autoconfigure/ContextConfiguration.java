@@ -17,6 +17,7 @@ import org.springframework.boot.context.properties.bind.Bindable;
 import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.Lazy;
 import org.springframework.core.env.Environment;
 import org.springframework.core.task.TaskDecorator;
 import org.springframework.util.ClassUtils;
@@ -34,7 +35,9 @@ class ContextConfiguration {
 		return new PropagationSource(beans, threadLocals, accessors, decorators);
 	}
 
+	/** The first task may come at shutdown, when no bean can be made. */
 	@Bean
+	@Lazy(false)
 	Propagation governedPropagation(PropagationSource source) {
 		return source.whole();
 	}

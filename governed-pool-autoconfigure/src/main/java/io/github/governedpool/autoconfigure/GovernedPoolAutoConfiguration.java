@@ -50,7 +50,7 @@ public class GovernedPoolAutoConfiguration {
 
 	@Bean
 	static PoolBeanRegistrar governedPoolBeanRegistrar(ConfigurableEnvironment environment) {
-		return new PoolBeanRegistrar(environment, AsyncConfiguration.CONFIGURER);
+		return new PoolBeanRegistrar(environment, AsyncRouting.CONFIGURER);
 	}
 
 	@Bean(PoolBeanRegistrar.LAST_PASS)

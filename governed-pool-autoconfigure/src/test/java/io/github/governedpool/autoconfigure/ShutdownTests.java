@@ -5,6 +5,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
@@ -20,6 +21,9 @@ import com.google.common.util.concurrent.Uninterruptibles;
 import io.github.governedpool.ChildProcess;
 import io.github.governedpool.Gate;
 import io.github.governedpool.Http;
+import io.github.governedpool.RejectionHandler;
+import io.github.governedpool.internal.async.AsyncMethod;
+import io.github.governedpool.internal.async.AsyncRouting;
 import io.github.governedpool.internal.pool.PoolShutdown;
 import io.github.governedpool.internal.runtime.PoolRegistry;
 import org.junit.jupiter.api.Test;
@@ -33,6 +37,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.beans.factory.DisposableBean;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.beans.factory.support.DefaultListableBeanFactory;
+import org.springframework.boot.LazyInitializationBeanFactoryPostProcessor;
 import org.springframework.boot.SpringApplication;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
@@ -43,6 +48,7 @@ import org.springframework.context.ApplicationListener;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.SmartLifecycle;
 import org.springframework.context.event.ContextClosedEvent;
+import org.springframework.core.task.TaskDecorator;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.scheduling.annotation.Async;
 import org.springframework.scheduling.concurrent.ThreadPoolTaskExecutor;
@@ -151,6 +157,27 @@ class ShutdownTests {
 			gate.awaitEntered(1);
 		});
 		assertThat(log).contains("Pool 'work' stopped at its deadline", "its last tasks were interrupted");
+	}
+
+	@Test
+	void underLazyInitializationADestroyMethodNeedsNoNewBean() {
+		List<String> seen = new CopyOnWriteArrayList<>();
+		runner.withPropertyValues("governed.pools.work.rejection-handler=spill")
+			.withInitializer(
+					(context) -> context.addBeanFactoryPostProcessor(new LazyInitializationBeanFactoryPostProcessor()))
+			.withBean("spill", RejectionHandler.class, () -> (task, rejection) -> seen.add("spilled"))
+			.withBean("own", Executor.class, () -> Runnable::run)
+			.withBean(TaskDecorator.class, () -> (task) -> task)
+			.run((context) -> {
+				ThreadPoolTaskExecutor pool = Apps.pool(context, "work");
+				AsyncRouting routing = context.getBean(AsyncRouting.class);
+				((DefaultListableBeanFactory) context.getBeanFactory()).registerDisposableBean("user", () -> {
+					pool.execute(Thread::yield);
+					routing.executorOf(new AsyncMethod(Object.class, Object.class.getMethod("notify"), ""));
+					seen.add("routed");
+				});
+			});
+		assertThat(seen).containsExactly("spilled", "routed");
 	}
 
 	/** Keeps the event from every later listener. */

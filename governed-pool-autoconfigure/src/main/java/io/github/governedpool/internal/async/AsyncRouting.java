@@ -43,6 +43,9 @@ public final class AsyncRouting {
 	 */
 	public static final String ENABLED_BY_STARTER = "governedAsyncNotice";
 
+	/** The bean name of the {@link #defaultConfigurer()}. */
+	public static final String CONFIGURER = "governedAsyncConfigurer";
+
 	/** An attribute of a pool's bean definition. */
 	public static final String REPLACED_BY_TEST = "governedReplacedByTest";
 
@@ -136,8 +139,10 @@ public final class AsyncRouting {
 		return configurer().getAsyncUncaughtExceptionHandler();
 	}
 
+	/** The calling thread may be unable to make beans, and ours need not be one yet. */
 	private AsyncConfigurer configurer() {
-		return beans.getBean(AsyncConfigurer.class);
+		return (beans.containsBeanDefinition(CONFIGURER) && !beans.containsSingleton(CONFIGURER)) ? defaultConfigurer()
+				: beans.getBean(AsyncConfigurer.class);
 	}
 
 	/**

@@ -14,7 +14,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 import com.google.common.collect.Maps;
@@ -61,8 +60,6 @@ public final class ReplayableMethods {
 
 	private final String replayBean;
 
-	private final Supplier<Replay> replay;
-
 	private final List<Declared> declarations = new CopyOnWriteArrayList<>();
 
 	private final Map<Method, String> objections = new ConcurrentHashMap<>();
@@ -74,7 +71,6 @@ public final class ReplayableMethods {
 		this.beans = beans;
 		this.routing = routing;
 		this.replayBean = replayBean;
-		this.replay = SingletonSupplier.of(() -> beans.getBean(replayBean, Replay.class));
 	}
 
 	/** Leaves out those whose pool a test has replaced: they are plain async methods. */
@@ -195,7 +191,8 @@ public final class ReplayableMethods {
 			replaying.remove();
 			return invocation.proceed();
 		}
-		replay.get().submit(requireNonNull(declaration.pool()).get(), declaration, invocation.getArguments());
+		beans.getBean(replayBean, Replay.class)
+			.submit(requireNonNull(declaration.pool()).get(), declaration, invocation.getArguments());
 		return null;
 	}
 

@@ -60,6 +60,12 @@ public final class PoolBeanFactory implements SmartInitializingSingleton {
 	public void afterSingletonsInstantiated() {
 		started = true;
 		poolExecutor(PoolSettings.DEFAULT).tolerateUnsupportedSetters(false);
+		// The first rejection may come at shutdown, when a lazy bean cannot be made.
+		for (PoolSettings pool : settings.pools()) {
+			if (pool.rejectionHandler() != null && beans.containsBean(pool.rejectionHandler())) {
+				beans.getBean(pool.rejectionHandler());
+			}
+		}
 	}
 
 }
