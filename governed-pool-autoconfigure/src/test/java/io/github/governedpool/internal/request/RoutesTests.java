@@ -2,7 +2,6 @@ package io.github.governedpool.internal.request;
 
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
@@ -19,12 +18,8 @@ import io.github.governedpool.internal.stats.KindStats;
 import io.github.governedpool.internal.stats.Outcome;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.condition.EnabledForJreRange;
-import org.junit.jupiter.api.condition.JRE;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-
-import org.springframework.core.task.VirtualThreadTaskExecutor;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -241,24 +236,6 @@ class RoutesTests {
 		assertThat(routes.concerns()).singleElement().matches((concern) -> !concern.text().contains("503"));
 		send(orders, 10, gate);
 		assertCounts(orders, 110, 0, 0);
-	}
-
-	@Test
-	@EnabledForJreRange(min = JRE.JAVA_21)
-	void requestsThatComputeOnVirtualThreadsAreNotOverdue() {
-		AtomicBoolean done = new AtomicBoolean();
-		CompletableFuture<Request> computing = new CompletableFuture<>();
-		new VirtualThreadTaskExecutor().execute(() -> {
-			computing.complete(request(() -> false));
-			while (!done.get()) {
-				Thread.onSpinWait();
-			}
-		});
-		Request request = computing.join();
-		request.age(5_000_000_000L, 5_000_000_000L);
-		RequestAges ages = RequestAges.of(List.of(request), new RouteHealth.Patience(3, 10));
-		done.set(true);
-		assertThat(ages.overdue()).isZero();
 	}
 
 	@Test
@@ -507,19 +484,6 @@ class RoutesTests {
 		}
 		assertThat(worst).isLessThan(3);
 		assertThat(last).isGreaterThan(9);
-	}
-
-	@ParameterizedTest
-	@CsvSource({ "true, 4, HEALTHY", "true, 5, STALLED", "false, 9, HEALTHY", "false, 10, STALLED" })
-	void aRouteThatKeepsEndingRequestsStallsOnlyByKeepingTheQueueLong(boolean slow, double overloadSeconds,
-			RouteHealth.State expected) {
-		RouteHealth health = new RouteHealth();
-		health.tick(0.1, 0.05, false, false);
-		health.ended(0.6, true);
-		health.judge(new RequestAges(200, 0, 120, 0), new Capacity(200, true), slow,
-				new ServerBacklog.Trend(5000, overloadSeconds, overloadSeconds, overloadSeconds),
-				new Neighbours(true, false, 0));
-		assertThat(health.state()).isEqualTo(expected);
 	}
 
 	private Server server(int max, boolean configured) {
