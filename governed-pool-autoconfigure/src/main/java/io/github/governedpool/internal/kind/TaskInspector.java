@@ -46,6 +46,8 @@ public final class TaskInspector {
 
 	private boolean runsForOthers;
 
+	private boolean foundCoroutine;
+
 	private boolean wrapsFuture;
 
 	private boolean libraryMayWait;
@@ -122,6 +124,7 @@ public final class TaskInspector {
 			case FUTURE_TASK -> noteFutureTask((Future<?>) object);
 			case ADAPTER -> noteAdapter(object, dependent);
 			case LAYERED -> runsForOthers = true;
+			case COROUTINE -> noteCoroutine(object);
 			default -> noteWork(object, shape);
 		}
 		for (int i = 0; i < shape.sources().size(); i++) {
@@ -155,6 +158,12 @@ public final class TaskInspector {
 		if (dependent instanceof Future<?> future) {
 			addFuture(adapter, future);
 		}
+	}
+
+	/** Those that the search reaches after the first are its suspended callers. */
+	private void noteCoroutine(Object dispatched) {
+		runsForOthers |= !foundCoroutine && !Coroutines.isStart(dispatched);
+		foundCoroutine = true;
 	}
 
 	private void noteWork(Object object, TaskShape shape) {

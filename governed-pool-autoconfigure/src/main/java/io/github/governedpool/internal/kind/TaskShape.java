@@ -187,6 +187,9 @@ record TaskShape(Role role, boolean library, @Nullable String declaredKind, List
 		/** A task of one of the {@link LayeredExecutors}. */
 		LAYERED,
 
+		/** A task of one of the {@link Coroutines}. */
+		COROUTINE,
+
 		OTHER;
 
 		static Role of(Class<?> type) {
@@ -195,6 +198,9 @@ record TaskShape(Role role, boolean library, @Nullable String declaredKind, List
 			}
 			if (LayeredExecutors.isKnownLoop(type)) {
 				return LAYERED;
+			}
+			if (Coroutines.isTask(type)) {
+				return COROUTINE;
 			}
 			if (CompletableFuture.AsynchronousCompletionTask.class.isAssignableFrom(type)) {
 				return STAGE;
