@@ -54,6 +54,7 @@ import org.springframework.scheduling.annotation.Async;
 import org.springframework.scheduling.concurrent.ThreadPoolTaskExecutor;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.RestController;
+import org.springframework.web.context.request.RequestScope;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -128,6 +129,7 @@ class ShutdownTests {
 			assertThat(shutdown.requiredWait()).isZero();
 			try (Gate gate = new Gate()) {
 				pool.execute(gate);
+				pool.setPhase(0);
 				assertThat(shutdown.requiredWait()).hasMinutes(2);
 				pool.setAcceptTasksAfterContextClose(true);
 				assertThat(shutdown.requiredWait()).isZero();
@@ -188,10 +190,18 @@ class ShutdownTests {
 	}
 
 	@Test
-	void theDefaultPoolTakesLateTasksIfBootsExecutorWasToldTo() {
+	void aRejectionHandlerMayHaveAScopeThatIsNotActiveAtStartUp() {
+		runner.withPropertyValues("governed.pools.work.rejection-handler=spill")
+			.withInitializer((context) -> context.getBeanFactory().registerScope("request", new RequestScope()))
+			.withBean("spill", RejectionHandler.class, () -> (task, rejection) -> task.toString(),
+					(bean) -> bean.setScope("request"))
+			.run((context) -> assertThat(context).hasNotFailed());
+	}
+
+	@Test
+	void theDefaultPoolTakesLateTasks() {
 		AtomicBoolean ran = new AtomicBoolean();
-		runner.withPropertyValues("spring.task.execution.shutdown.await-termination=true")
-			.withBean(SubmitsWhenDestroyed.class, (Runnable) () -> ran.set(true))
+		runner.withBean(SubmitsWhenDestroyed.class, (Runnable) () -> ran.set(true))
 			.run(ConfigurableApplicationContext::close);
 		assertThat(ran).isTrue();
 	}

@@ -26,6 +26,7 @@ import org.springframework.boot.task.SimpleAsyncTaskExecutorBuilder;
 import org.springframework.boot.task.SimpleAsyncTaskExecutorCustomizer;
 import org.springframework.boot.task.ThreadPoolTaskExecutorCustomizer;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
+import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.core.task.TaskDecorator;
@@ -181,6 +182,24 @@ class StandInDifferentialTests {
 	void soDoesTheDefaultPoolOnVirtualThreads() {
 		flushingTo(BOOTS)
 			.assertSameOnBoth((application) -> application.withPropertyValues("spring.threads.virtual.enabled=true"));
+	}
+
+	@ParameterizedTest
+	@ValueSource(strings = { BOOTS, "own" })
+	void itTakesTasksUntilItsUsersAreDestroyed(String name) {
+		Program program = (run) -> {
+			Executor executor = run.context().getBean(name, Executor.class);
+			DefaultListableBeanFactory beans = (DefaultListableBeanFactory) run.context()
+				.getAutowireCapableBeanFactory();
+			List<Integer> results = new ArrayList<>();
+			beans.registerDisposableBean("user",
+					() -> results.add(CompletableFuture.supplyAsync(() -> 1, executor).join()));
+			beans.registerDependentBean(name, "user");
+			((ConfigurableApplicationContext) run.context()).close();
+			assertThat(results).containsExactly(1);
+			run.see(results);
+		};
+		program.assertSameOnBoth((application) -> name.equals(BOOTS) ? application : withOwn(application));
 	}
 
 	@Test

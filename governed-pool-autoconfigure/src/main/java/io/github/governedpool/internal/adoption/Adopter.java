@@ -12,7 +12,7 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
-import java.util.stream.Stream;
+import java.util.function.Predicate;
 
 import io.github.governedpool.internal.config.PoolSettings;
 import io.github.governedpool.internal.executor.GovernedExecutor;
@@ -148,13 +148,14 @@ final class Adopter {
 	private void copyWhatHasNoGetter(ThreadPoolTaskExecutor spring, GovernedExecutor pool, PoolShutdown shutdown) {
 		DirectFieldAccessor fields = new DirectFieldAccessor(spring);
 		pool.setTaskDecorator((TaskDecorator) fields.getPropertyValue("taskDecorator"));
-		shutdown.takeLateTasksIf(Stream.of("waitForTasksToCompleteOnShutdown", "acceptTasksAfterContextClose")
-			.map(fields::getPropertyValue)
-			.anyMatch(Boolean.TRUE::equals) || spring.getPhase() < GovernedExecutor.DRAIN_PHASE);
 		Duration wait = Duration.ofMillis((Long) requireNonNull(fields.getPropertyValue("awaitTerminationMillis")));
 		pool.codeSettings().setAwaitTermination(wait);
 		shutdown.requireWait(settings.unlessShutdownTimeoutIsSet(wait));
 		shutdown.requireWaitIfBusy(settings.unlessShutdownTimeoutIsSet(settings.defaultPool().awaitedBySpring()));
+		Predicate<String> isOn = (field) -> Boolean.TRUE.equals(fields.getPropertyValue(field));
+		shutdown.takeLateTasksIf(!isOn.test("strictEarlyShutdown"));
+		shutdown
+			.shutDownLateIf(isOn.test("waitForTasksToCompleteOnShutdown") || isOn.test("acceptTasksAfterContextClose"));
 	}
 
 }

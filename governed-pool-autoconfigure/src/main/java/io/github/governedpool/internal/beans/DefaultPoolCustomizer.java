@@ -56,13 +56,14 @@ final class DefaultPoolCustomizer {
 			setters.finish();
 		}
 		else {
+			pool.shutdown()
+				.requireWaitIfBusy(settings.unlessShutdownTimeoutIsSet(settings.defaultPool().awaitedBySpring()));
+			pool.shutdown().shutDownLateIf(settings.defaultPool().bootShutsDownLate());
 			ownBuilder(ThreadPoolTaskExecutorBuilder.class).ifPresentOrElse(this::applyBuilder,
 					() -> beans.getBeanProvider(ThreadPoolTaskExecutorCustomizer.class)
 						.orderedStream()
 						.forEach((customizer) -> customizer.customize(executor)));
 			applyWhatCodeImplies(executor.codeSettings());
-			pool.shutdown()
-				.requireWaitIfBusy(settings.unlessShutdownTimeoutIsSet(settings.defaultPool().awaitedBySpring()));
 		}
 		applyTheRest(executor.codeSettings());
 	}

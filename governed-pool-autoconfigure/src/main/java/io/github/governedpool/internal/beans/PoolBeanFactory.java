@@ -28,7 +28,8 @@ public final class PoolBeanFactory implements SmartInitializingSingleton {
 		this.registry = registry;
 		this.settings = settings;
 		this.beans = beans;
-		defaultPool().shutdown().takeLateTasksIf(settings.defaultPool().takesLateTasks());
+		// Boot's executor takes tasks until its own bean is destroyed.
+		defaultPool().shutdown().takeLateTasksIf(true);
 	}
 
 	public GovernedExecutor poolExecutor(String pool) {
@@ -62,8 +63,9 @@ public final class PoolBeanFactory implements SmartInitializingSingleton {
 		poolExecutor(PoolSettings.DEFAULT).tolerateUnsupportedSetters(false);
 		// The first rejection may come at shutdown, when a lazy bean cannot be made.
 		for (PoolSettings pool : settings.pools()) {
-			if (pool.rejectionHandler() != null && beans.containsBean(pool.rejectionHandler())) {
-				beans.getBean(pool.rejectionHandler());
+			String handler = pool.rejectionHandler();
+			if (handler != null && beans.containsBean(handler) && beans.isSingleton(handler)) {
+				beans.getBean(handler);
 			}
 		}
 	}

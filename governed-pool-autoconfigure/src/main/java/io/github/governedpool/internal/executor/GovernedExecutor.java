@@ -266,13 +266,13 @@ public class GovernedExecutor extends ThreadPoolTaskExecutor {
 	@Override
 	public void setWaitForTasksToCompleteOnShutdown(boolean wait) {
 		refuseUnless(wait || tolerant, "setWaitForTasksToCompleteOnShutdown(false)");
-		pool.shutdown().takeLateTasksIf(wait);
+		pool.shutdown().shutDownLateIf(wait);
 	}
 
 	@Override
 	public void setAcceptTasksAfterContextClose(boolean accept) {
 		refuseUnless(accept || tolerant, "setAcceptTasksAfterContextClose(false)");
-		pool.shutdown().takeLateTasksIf(accept);
+		pool.shutdown().shutDownLateIf(accept);
 	}
 
 	@Override

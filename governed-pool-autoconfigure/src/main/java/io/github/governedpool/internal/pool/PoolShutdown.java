@@ -55,21 +55,28 @@ public final class PoolShutdown {
 	}
 
 	/**
-	 * Sets the least time for as long as it has tasks, unless it takes late ones. That is
-	 * when Spring waits for an executor to stop.
+	 * Sets the least time if it has tasks: what Spring gives an executor to stop.
 	 */
 	public void requireWaitIfBusy(Duration wait) {
 		waitIfBusy = wait;
 	}
 
 	public Duration requiredWait() {
-		return (waitIfBusy.compareTo(requiredWait) > 0 && !takesLateTasks && !isIdle()) ? waitIfBusy : requiredWait;
+		return (waitIfBusy.compareTo(requiredWait) > 0 && !isIdle()) ? waitIfBusy : requiredWait;
 	}
 
 	/** Has it stay open while beans are being destroyed. Nothing takes that back. */
 	public void takeLateTasksIf(boolean asked) {
 		if (asked) {
 			takesLateTasks = true;
+		}
+	}
+
+	/** The same, for an executor that Spring would not have waited for as beans stop. */
+	public void shutDownLateIf(boolean asked) {
+		if (asked) {
+			takesLateTasks = true;
+			waitIfBusy = Duration.ZERO;
 		}
 	}
 

@@ -2,7 +2,6 @@ package io.github.governedpool.internal.runtime;
 
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -33,28 +32,42 @@ public final class PoolDrain {
 
 	private static final Duration POLL = Duration.ofMillis(5);
 
+	private static final String RAISE_TIMEOUT = "Raise governed.shutdown-timeout to give tasks longer";
+
 	private static final Logger logger = LoggerFactory.getLogger(PoolDrain.class);
 
 	/** Those not yet shut down. */
 	@GuardedBy("this")
 	private final List<Pool> pools;
 
-	private final Supplier<Duration> timeout;
+	private final Supplier<Duration> longestRequired;
+
+	@GuardedBy("this")
+	private Duration deadline;
 
 	/** Runs from the first wait. */
 	@GuardedBy("this")
 	private final Stopwatch clock = Stopwatch.createUnstarted();
 
-	@GuardedBy("this")
-	private boolean failedToStart;
-
 	private volatile boolean hasRun;
 
 	public PoolDrain(List<Pool> pools, Duration timeout) {
 		this.pools = new ArrayList<>(pools);
-		this.timeout = () -> pools.stream()
+		this.deadline = timeout;
+		this.longestRequired = () -> pools.stream()
 			.map((pool) -> pool.shutdown().requiredWait())
 			.reduce(timeout, Ordering.natural()::max);
+	}
+
+	/**
+	 * A pool that asks for longer gets it when the deadline comes. That is never taken
+	 * back, since its tasks may hand work to other pools.
+	 */
+	private synchronized Duration deadline() {
+		if (clock.elapsed().compareTo(deadline) >= 0) {
+			deadline = Ordering.natural().max(deadline, longestRequired.get());
+		}
+		return deadline;
 	}
 
 	boolean hasRun() {
@@ -69,15 +82,15 @@ public final class PoolDrain {
 		List<Pool> all = List.copyOf(pools);
 		all.forEach((pool) -> pool.shutdown().abandonExiting());
 		clock.reset().start();
-		waitUntil(() -> holdsAtOnce(all, PoolShutdown::hasOnlyStartUpTasks), clock, timeout);
+		waitUntil(() -> holdsAtOnce(all, PoolShutdown::hasOnlyStartUpTasks), clock, this::deadline);
 		// A loop whose owner has just been stopped may be about to make way for queued
 		// tasks.
 		waitUntil(
 				() -> all.stream().allMatch((pool) -> pool.queuedTasks(1).isEmpty())
 						|| !holdsAtOnce(all, PoolShutdown::hasOnlyStartUpTasks),
 				Stopwatch.createStarted(), () -> GRACE);
-		waitUntil(() -> holdsAtOnce(all, PoolShutdown::hasOnlyStartUpTasks), clock, timeout);
-		return clock.elapsed().compareTo(timeout.get()) < 0
+		waitUntil(() -> holdsAtOnce(all, PoolShutdown::hasOnlyStartUpTasks), clock, this::deadline);
+		return clock.elapsed().compareTo(deadline()) < 0
 				&& all.stream().anyMatch((pool) -> pool.shutdown().hasStartUpTasks());
 	}
 
@@ -86,7 +99,7 @@ public final class PoolDrain {
 	 * and drains in time, is left to {@link #finish}.
 	 */
 	public void run() {
-		run(timeout, (pool) -> pool.shutdown().takesLateTasks());
+		run(this::deadline, (pool) -> pool.shutdown().takesLateTasks(), RAISE_TIMEOUT);
 	}
 
 	/**
@@ -94,14 +107,16 @@ public final class PoolDrain {
 	 * If there was no drain, start-up has failed, and nothing is waited for.
 	 */
 	synchronized void finish() {
-		Duration late = hasRun ? Collections.max(List.of(timeout.get(), clock.elapsed().plus(GRACE))) : Duration.ZERO;
-		failedToStart = !hasRun;
-		run(() -> late, (pool) -> false);
+		if (hasRun) {
+			deadline = Ordering.natural().max(deadline, clock.elapsed().plus(GRACE));
+			run(this::deadline, (pool) -> false, RAISE_TIMEOUT);
+		}
+		else {
+			run(() -> Duration.ZERO, (pool) -> false, "The application did not start, so nothing was waited for");
+		}
 	}
 
-	private synchronized void run(Supplier<Duration> limit, Predicate<Pool> staysOpen) {
-		String advice = failedToStart ? "The application did not start, so nothing was waited for"
-				: "Raise governed.shutdown-timeout to give tasks longer";
+	private synchronized void run(Supplier<Duration> limit, Predicate<Pool> staysOpen, String advice) {
 		hasRun = true;
 		if (!clock.isRunning()) {
 			clock.start();

@@ -212,10 +212,9 @@ public final class DefaultPool {
 		return changed.coreSize(Math.min(core, max)).maxSize(max);
 	}
 
-	/** Whether Boot's executor would take tasks while beans are being destroyed. */
-	public boolean takesLateTasks() {
-		return isBootVirtual() || isOn("shutdown.await-termination")
-				|| isOn("pool.shutdown.accept-tasks-after-context-close");
+	/** Whether Boot's executor would be left running until its bean is destroyed. */
+	public boolean bootShutsDownLate() {
+		return isOn("shutdown.await-termination") || isOn("pool.shutdown.accept-tasks-after-context-close");
 	}
 
 	public boolean bootCancelsOnClose() {

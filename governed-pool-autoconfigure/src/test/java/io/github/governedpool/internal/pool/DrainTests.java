@@ -6,9 +6,12 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
+import com.google.common.util.concurrent.Uninterruptibles;
 import io.github.governedpool.Gate;
 import io.github.governedpool.RejectionReason;
 import io.github.governedpool.internal.config.PoolSettings.Policy;
@@ -43,6 +46,24 @@ class DrainTests {
 		drain(Duration.ofMinutes(1), first, second);
 		assertThat(hopsLeft).hasValue(0);
 		assertThatThrownBy(() -> first.execute(gate)).isInstanceOf(TaskRejectedException.class);
+	}
+
+	@Test
+	void timeThatABusyPoolWasGivenIsKeptForTheWorkThatItHandsOn() {
+		GovernedExecutor first = pools.create(1, 1, 1);
+		GovernedExecutor second = pools.create(1, 1, 1);
+		pools.of(first).shutdown().requireWaitIfBusy(Duration.ofMinutes(1));
+		Thread closing = Thread.currentThread();
+		CompletableFuture<Boolean> interrupted = first.submitCompletable(() -> {
+			await().until(() -> Stream.of(closing.getStackTrace())
+				.anyMatch((frame) -> frame.getMethodName().equals("sleepUninterruptibly")));
+			return second.submitCompletable(() -> {
+				Uninterruptibles.sleepUninterruptibly(100, TimeUnit.MILLISECONDS);
+				return Thread.interrupted();
+			});
+		}).thenCompose(Function.identity());
+		drain(Duration.ZERO, first, second);
+		assertThat(interrupted).isCompletedWithValue(false);
 	}
 
 	private static void hop(Executor to, Executor from, AtomicInteger left) {
