@@ -6,6 +6,7 @@ import io.github.governedpool.internal.async.AsyncProxyPostProcessor;
 import io.github.governedpool.internal.async.AsyncRouting;
 import io.github.governedpool.internal.async.ReplayableMethods;
 import io.github.governedpool.internal.beans.PoolBeanRegistrar;
+import io.github.governedpool.internal.replay.Replay;
 import io.github.governedpool.internal.runtime.PoolRegistry;
 import io.github.governedpool.internal.settings.Settings;
 import org.slf4j.Logger;
@@ -47,7 +48,8 @@ class AsyncConfiguration {
 	@Bean
 	@Role(BeanDefinition.ROLE_INFRASTRUCTURE)
 	static ReplayableMethods governedReplayableMethods(AsyncRouting routing, ConfigurableListableBeanFactory beans) {
-		return new ReplayableMethods(beans, routing, ReplayConfiguration.REPLAY);
+		return new ReplayableMethods(beans, routing,
+				new CachedBean<>(() -> beans.getBean(Replay.BEAN_NAME, Replay.class)));
 	}
 
 	@Bean

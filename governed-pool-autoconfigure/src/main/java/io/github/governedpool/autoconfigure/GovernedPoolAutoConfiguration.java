@@ -1,6 +1,7 @@
 package io.github.governedpool.autoconfigure;
 
 import java.util.List;
+import java.util.function.Supplier;
 
 import io.github.governedpool.GovernedPools;
 import io.github.governedpool.RejectionHandler;
@@ -90,9 +91,9 @@ public class GovernedPoolAutoConfiguration {
 	PoolRegistry governedPoolRegistry(Settings settings, PropagationSource propagation,
 			ObjectProvider<Transactions> transactions, ObjectProvider<Replay> replay, ThreadSource threads,
 			WorkRegistry work, BeanFactory beans) {
+		Supplier<Replay> store = new CachedBean<>(replay::getObject);
 		SubmissionServices services = new SubmissionServices(propagation::get,
-				transactions.getIfAvailable(() -> Transactions.NONE),
-				(pool, call) -> replay.getObject().submit(pool, call));
+				transactions.getIfAvailable(() -> Transactions.NONE), (pool, call) -> store.get().submit(pool, call));
 		return new PoolRegistry(settings.pools(), settings.bulkheads(), settings.shutdownTimeout(), services, threads,
 				(name) -> beans.getBean(name, RejectionHandler.class), work);
 	}

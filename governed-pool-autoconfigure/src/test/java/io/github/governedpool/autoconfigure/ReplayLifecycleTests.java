@@ -1,6 +1,7 @@
 package io.github.governedpool.autoconfigure;
 
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 
@@ -10,17 +11,20 @@ import io.github.governedpool.GovernedPools;
 import io.github.governedpool.autoconfigure.ReplayApp.Mail;
 import io.github.governedpool.internal.replay.Replay;
 import io.github.governedpool.internal.replay.StoreStatus;
+import io.github.governedpool.store.TaskStoreException;
 import org.junit.jupiter.api.Test;
 
 import org.springframework.boot.CommandLineRunner;
 import org.springframework.boot.WebApplicationType;
 import org.springframework.boot.autoconfigure.ImportAutoConfiguration;
+import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
 
 import static io.github.governedpool.autoconfigure.ReplayApp.stored;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import static org.awaitility.Awaitility.await;
 
 class ReplayLifecycleTests extends ReplayFixture {
@@ -49,6 +53,26 @@ class ReplayLifecycleTests extends ReplayFixture {
 			context.start();
 			body.awaitRan("x");
 		});
+	}
+
+	@Test
+	void aCallAfterTheCloseIsRefusedByTheStore() {
+		runner().run((context) -> {
+			Mail mail = context.getBean(Mail.class);
+			mail.send("first");
+			body.awaitRan("first");
+			context.close();
+			assertThatExceptionOfType(TaskStoreException.class).isThrownBy(() -> mail.send("late"));
+		});
+	}
+
+	@Test
+	void aChildContextThatCouldNotStoreItsCallsDoesNotStart() {
+		bare().run((parent) -> new ApplicationContextRunner().withParent(parent)
+			.withBean(Renamed.class, List.of())
+			.run((child) -> assertThat(child).getFailure()
+				.hasMessageContaining("underAnotherMethodName")
+				.hasMessageContaining("child context")));
 	}
 
 	/** A queue timeout gives tasks back unstarted, as a cut-off does. */

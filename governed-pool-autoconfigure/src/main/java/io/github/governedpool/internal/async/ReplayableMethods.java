@@ -14,6 +14,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 import com.google.common.collect.Maps;
@@ -58,7 +59,7 @@ public final class ReplayableMethods {
 
 	private final AsyncRouting routing;
 
-	private final String replayBean;
+	private final Supplier<Replay> replay;
 
 	private final List<Declared> declarations = new CopyOnWriteArrayList<>();
 
@@ -67,10 +68,10 @@ public final class ReplayableMethods {
 	@SuppressWarnings("ThreadLocalUsage")
 	private final ThreadLocal<@Nullable String> replaying = new ThreadLocal<>();
 
-	public ReplayableMethods(ConfigurableListableBeanFactory beans, AsyncRouting routing, String replayBean) {
+	public ReplayableMethods(ConfigurableListableBeanFactory beans, AsyncRouting routing, Supplier<Replay> replay) {
 		this.beans = beans;
 		this.routing = routing;
-		this.replayBean = replayBean;
+		this.replay = replay;
 	}
 
 	/** Leaves out those whose pool a test has replaced: they are plain async methods. */
@@ -124,7 +125,7 @@ public final class ReplayableMethods {
 		declarations.addAll(declared.values());
 		// So the store is still open while this bean, and those that use it, are
 		// destroyed.
-		beans.registerDependentBean(replayBean, beanName);
+		beans.registerDependentBean(Replay.BEAN_NAME, beanName);
 		Map<Method, Method> onBean = new ConcurrentHashMap<>();
 		return (invocation) -> {
 			Declared found = declared.get(onBean.computeIfAbsent(invocation.getMethod(),
@@ -191,8 +192,7 @@ public final class ReplayableMethods {
 			replaying.remove();
 			return invocation.proceed();
 		}
-		beans.getBean(replayBean, Replay.class)
-			.submit(requireNonNull(declaration.pool()).get(), declaration, invocation.getArguments());
+		replay.get().submit(requireNonNull(declaration.pool()).get(), declaration, invocation.getArguments());
 		return null;
 	}
 
