@@ -87,6 +87,30 @@ class AsyncTests {
 	}
 
 	@Test
+	void soDoesOneWithoutAutoConfiguration() {
+		Apps.runner("governed.pools.mail.core-size=1")
+			.withBean("parents", ThreadPoolTaskExecutor.class)
+			.run((parent) -> {
+				ApplicationContextRunner child = new ApplicationContextRunner().withParent(parent)
+					.withBean(Mailer.class);
+				assertBareRunsOn(child.withUserConfiguration(OwnConfigurer.class), "configured-");
+				assertBareRunsOn(
+						child.withUserConfiguration(Enabled.class).withBean("own", ThreadPoolTaskExecutor.class),
+						"own-");
+			});
+	}
+
+	@Test
+	void aChildContextLeavesAnAdoptionToTheParentThatHasTheBean() {
+		Apps.runner("governed.pools.parents.adopt=true")
+			.withBean("parents", ThreadPoolTaskExecutor.class)
+			.run((parent) -> {
+				assertBareRunsOn(runner.withParent(parent), "parents-");
+				assertThat(Apps.snapshot(parent, "parents").tasks().submitted()).isOne();
+			});
+	}
+
+	@Test
 	void aChildContextDoesNotTakeItsParentsSchedulerForAnExecutor() {
 		Apps.runner()
 			.withBean(ExecutorService.class, Executors::newSingleThreadExecutor)
@@ -271,6 +295,11 @@ class AsyncTests {
 			return (failure, method, arguments) -> LoggerFactory.getLogger(OwnHandler.class)
 				.info("handled {}", List.of(arguments));
 		}
+
+	}
+
+	@EnableAsync(proxyTargetClass = true)
+	static class Enabled {
 
 	}
 

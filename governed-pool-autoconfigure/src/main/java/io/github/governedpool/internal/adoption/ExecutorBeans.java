@@ -30,6 +30,7 @@ import org.slf4j.LoggerFactory;
 import org.springframework.aop.scope.ScopedProxyUtils;
 import org.springframework.aop.support.AopUtils;
 import org.springframework.beans.DirectFieldAccessor;
+import org.springframework.beans.factory.BeanFactory;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.beans.factory.config.BeanDefinition;
 import org.springframework.beans.factory.config.BeanPostProcessor;
@@ -241,10 +242,21 @@ public final class ExecutorBeans implements BeanPostProcessor, PriorityOrdered, 
 		publish();
 	}
 
+	/** A child context has its parent's settings too. */
+	private boolean isAnAncestors(String pool) {
+		BeanFactory parent = beans.getParentBeanFactory();
+		return parent != null && parent.getBeanProvider(PoolRegistry.class)
+			.stream()
+			.anyMatch((pools) -> pools.findPool(pool).isPresent());
+	}
+
 	private void requireAdopted(String pool) {
 		Optional<String> name = Stream.of(beans.getBeanDefinitionNames())
 			.filter((bean) -> namesOf(bean).anyMatch(PoolSettings.id(pool)::equals))
 			.findAny();
+		if (name.isEmpty() && isAnAncestors(pool)) {
+			return;
+		}
 		if (name.isEmpty()) {
 			throw new InvalidSettingsException(List.of(settings.get()
 				.problem("governed.pools." + pool + ".adopt", "There is no bean named '" + pool + "' to adopt",

@@ -2,8 +2,6 @@ package io.github.governedpool.internal.async;
 
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 
 import org.aopalliance.intercept.MethodInterceptor;
 
@@ -30,12 +28,10 @@ public final class AsyncProxyPostProcessor implements BeanPostProcessor {
 
 	private final ReplayableMethods replayables;
 
-	/** Spring shares one interceptor among all proxies. */
-	private final Set<AsyncExecutionInterceptor> routed = ConcurrentHashMap.newKeySet();
-
 	public AsyncProxyPostProcessor(AsyncRouting routing, ReplayableMethods replayables) {
 		this.routing = routing;
 		this.replayables = replayables;
+		routing.apply();
 		routing.passOverFrameworkClasses();
 	}
 
@@ -84,9 +80,6 @@ public final class AsyncProxyPostProcessor implements BeanPostProcessor {
 
 	private void wrap(AsyncAdvice advice, Pointcut pointcut, String beanName, Class<?> beanClass) {
 		boolean springs = routing.isSprings(advice.advisor());
-		if (springs && routed.add(advice.interceptor())) {
-			routing.apply(advice.interceptor());
-		}
 		MethodInterceptor labelling = new LabellingInterceptor(advice.interceptor(), beanClass,
 				() -> !springs || routing.hasOwnExceptionHandler());
 		advice.proxy()

@@ -17,6 +17,7 @@ import org.springframework.aop.interceptor.AsyncUncaughtExceptionHandler;
 import org.springframework.aop.interceptor.SimpleAsyncUncaughtExceptionHandler;
 import org.springframework.aop.support.ComposablePointcut;
 import org.springframework.beans.DirectFieldAccessor;
+import org.springframework.beans.factory.BeanFactoryUtils;
 import org.springframework.beans.factory.NoSuchBeanDefinitionException;
 import org.springframework.beans.factory.annotation.BeanFactoryAnnotationUtils;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
@@ -74,12 +75,17 @@ public final class AsyncRouting {
 	}
 
 	/**
-	 * Covers the application whose configurer names no executor, for which Spring might
-	 * make a thread per call.
+	 * Covers the application with no configurer, or one that names no executor, for which
+	 * Spring might make a thread per call. All proxies share the advisor's interceptor.
 	 */
-	void apply(AsyncExecutionAspectSupport interceptor) {
+	void apply() {
 		if (beans.getBeanNamesForType(AbstractAsyncConfiguration.class, false, false).length > 0) {
-			interceptor.configure(bare, this::exceptionHandler);
+			for (Object each : springsAdvisors().toList()) {
+				if (each instanceof Advisor advisor
+						&& advisor.getAdvice() instanceof AsyncExecutionAspectSupport advice) {
+					advice.configure(bare, this::exceptionHandler);
+				}
+			}
 		}
 	}
 
@@ -141,23 +147,24 @@ public final class AsyncRouting {
 
 	/** The calling thread may be unable to make beans, and ours need not be one yet. */
 	private AsyncConfigurer configurer() {
-		return (beans.containsBeanDefinition(CONFIGURER) && !beans.containsSingleton(CONFIGURER)) ? defaultConfigurer()
-				: beans.getBean(AsyncConfigurer.class);
+		boolean isOurs = beans.containsBeanDefinition(CONFIGURER) ? !beans.containsSingleton(CONFIGURER)
+				: BeanFactoryUtils.beanNamesForTypeIncludingAncestors(beans, AsyncConfigurer.class, true,
+						false).length == 0;
+		return isOurs ? defaultConfigurer() : beans.getBean(AsyncConfigurer.class);
 	}
 
-	/**
-	 * A child context inherits its parent's configurer, which Boot might not have made.
-	 */
 	private Executor chooseForBareCalls() {
-		AsyncConfigurer configurer = configurer();
-		if (configurer instanceof DefaultConfigurer ours && !ours.isInPlaceOfBoots()) {
-			return ownExecutor().orElseGet(ours::getAsyncExecutor);
-		}
-		return requireNonNullElseGet(configurer.getAsyncExecutor(), this::fallback);
+		return requireNonNullElseGet(configurer().getAsyncExecutor(), this::fallback);
 	}
 
 	private Executor fallback() {
-		return inPlaceOfBoots().or(this::ownExecutor).orElseGet(defaultPool);
+		return inPlaceOfBoots().or(this::ownExecutor).or(this::parentsChoice).orElseGet(defaultPool);
+	}
+
+	private Optional<Executor> parentsChoice() {
+		return Optional.ofNullable(beans.getParentBeanFactory())
+			.map((parent) -> parent.getBeanProvider(AsyncRouting.class).getIfAvailable())
+			.map(AsyncRouting::fallback);
 	}
 
 	private Optional<Executor> ownExecutor() {
@@ -228,10 +235,6 @@ public final class AsyncRouting {
 		@Override
 		public @Nullable AsyncUncaughtExceptionHandler getAsyncUncaughtExceptionHandler() {
 			return beans.getBeanProvider(AsyncUncaughtExceptionHandler.class).getIfUnique();
-		}
-
-		boolean isInPlaceOfBoots() {
-			return inPlaceOfBoots().isPresent();
 		}
 
 	}
