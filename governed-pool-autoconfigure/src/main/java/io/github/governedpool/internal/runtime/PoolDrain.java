@@ -2,6 +2,7 @@ package io.github.governedpool.internal.runtime;
 
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -65,7 +66,7 @@ public final class PoolDrain {
 	 */
 	private synchronized Duration deadline() {
 		if (clock.elapsed().compareTo(deadline) >= 0) {
-			deadline = Ordering.natural().max(deadline, longestRequired.get());
+			deadline = Collections.max(List.of(deadline, longestRequired.get()));
 		}
 		return deadline;
 	}
@@ -108,7 +109,7 @@ public final class PoolDrain {
 	 */
 	synchronized void finish() {
 		if (hasRun) {
-			deadline = Ordering.natural().max(deadline, clock.elapsed().plus(GRACE));
+			deadline = Collections.max(List.of(deadline, clock.elapsed().plus(GRACE)));
 			run(this::deadline, (pool) -> false, RAISE_TIMEOUT);
 		}
 		else {
