@@ -4,6 +4,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.function.BooleanSupplier;
 
+import io.github.governedpool.internal.context.TaskContext;
 import io.github.governedpool.internal.pool.Pool;
 import io.github.governedpool.internal.pool.Task;
 import io.github.governedpool.internal.stats.Outcome;
@@ -20,7 +21,7 @@ import static java.util.Objects.requireNonNull;
  */
 final class CompletableTaskFuture<T extends @Nullable Object> extends WatchedFuture<T> implements PoolFuture<T> {
 
-	private final Pool pool;
+	private final TaskSubmitter submitter;
 
 	/**
 	 * Cleared only once this is done, or a cancel could overrule how the task was
@@ -28,8 +29,8 @@ final class CompletableTaskFuture<T extends @Nullable Object> extends WatchedFut
 	 */
 	private @Nullable Task task;
 
-	CompletableTaskFuture(Pool pool) {
-		this.pool = pool;
+	CompletableTaskFuture(TaskSubmitter submitter) {
+		this.submitter = submitter;
 	}
 
 	@Override
@@ -81,7 +82,7 @@ final class CompletableTaskFuture<T extends @Nullable Object> extends WatchedFut
 
 	private boolean fromOutside(BooleanSupplier completion) {
 		Task current = task;
-		boolean withdrawn = current != null && pool.withdraw(current);
+		boolean withdrawn = current != null && submitter.pool().withdraw(current);
 		boolean completed = completion.getAsBoolean();
 		if (current != null && withdrawn) {
 			current.completion().complete(Outcome.CANCELLED, null);
@@ -96,16 +97,22 @@ final class CompletableTaskFuture<T extends @Nullable Object> extends WatchedFut
 	public boolean cancel(boolean interrupt) {
 		Task current = task;
 		if (current != null && !isDone()) {
+			Pool pool = submitter.pool();
 			FutureCompletion.cancel(pool, current, interrupt && !pool.settings().isDefault());
 		}
 		return super.cancel(false);
 	}
 
 	@Override
+	TaskContext captureContext() {
+		return submitter.captureContext();
+	}
+
+	@Override
 	void beforeWaiting() {
 		Task current = task;
 		if (current != null) {
-			pool.beforeWaitingFor(current, this);
+			submitter.pool().beforeWaitingFor(current, this);
 		}
 	}
 

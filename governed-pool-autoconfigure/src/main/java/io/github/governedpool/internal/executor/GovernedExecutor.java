@@ -94,12 +94,12 @@ public class GovernedExecutor extends ThreadPoolTaskExecutor {
 
 	@Override
 	public CompletableFuture<Void> submitCompletable(Runnable task) {
-		return submitter.submit(task, null, new CompletableTaskFuture<Void>(pool));
+		return submitter.submit(task, null, new CompletableTaskFuture<Void>(submitter));
 	}
 
 	@Override
 	public <T> CompletableFuture<T> submitCompletable(Callable<T> task) {
-		return submitter.submit(task, new CompletableTaskFuture<>(pool));
+		return submitter.submit(task, new CompletableTaskFuture<>(submitter));
 	}
 
 	@Override

@@ -9,6 +9,7 @@ import java.util.concurrent.RejectedExecutionException;
 import io.github.governedpool.GovernedTask;
 import io.github.governedpool.ReplayableTask;
 import io.github.governedpool.internal.context.Propagation;
+import io.github.governedpool.internal.context.TaskContext;
 import io.github.governedpool.internal.kind.KindNames;
 import io.github.governedpool.internal.kind.NamedCall;
 import io.github.governedpool.internal.kind.TaskInspector;
@@ -163,7 +164,11 @@ public final class TaskSubmitter {
 	private Task uninspected(Object work, Kind kind, Completion completion) {
 		TaskOptions options = (work instanceof GovernedTask<?, ?> named) ? TaskOptions.of(named.parts())
 				: TaskOptions.NONE;
-		return new Task(work, kind, options, services.propagation().get().capture(), completion);
+		return new Task(work, kind, options, captureContext(), completion);
+	}
+
+	TaskContext captureContext() {
+		return services.propagation().get().capture();
 	}
 
 	/** A task that runs the work of others must not run it as its submitter. */

@@ -5,6 +5,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 
+import io.github.governedpool.internal.context.TaskContext;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param <T> the result's type
  */
-abstract class WatchedFuture<T extends @Nullable Object> extends CompletableFuture<T> {
+abstract class WatchedFuture<T extends @Nullable Object> extends ContextualFuture<T> {
 
 	abstract void beforeWaiting();
 
@@ -65,6 +66,11 @@ abstract class WatchedFuture<T extends @Nullable Object> extends CompletableFutu
 		@Override
 		WatchedFuture<?> source() {
 			return source;
+		}
+
+		@Override
+		TaskContext captureContext() {
+			return source.captureContext();
 		}
 
 		@Override

@@ -1,0 +1,72 @@
+package io.github.governedpool.internal.pool;
+
+import java.lang.reflect.Method;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.Executor;
+import java.util.stream.Stream;
+
+import com.google.common.reflect.Reflection;
+import io.github.governedpool.internal.executor.GovernedExecutor;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.slf4j.MDC;
+
+import static com.google.common.base.Preconditions.checkState;
+import static org.assertj.core.api.Assertions.assertThat;
+
+/** A pool's future to which several users add stages. */
+class SharedFutureTests {
+
+	@RegisterExtension
+	final TestPools pools = new TestPools();
+
+	static Stream<Method> asyncStages() {
+		return Stream.of(CompletionStage.class.getMethods())
+			.filter((method) -> List.of(method.getParameterTypes()).contains(Executor.class));
+	}
+
+	@ParameterizedTest
+	@MethodSource("asyncStages")
+	void aStageRunsAsWhoeverAddedIt(Method stage) throws Exception {
+		GovernedExecutor pool = pools.create(1, 1, 10);
+		MDC.put("user", "first");
+		CompletableFuture<Object> shared = pool.submitCompletable(pools.gate).thenApply((nothing) -> {
+			checkState(!stage.getName().startsWith("exceptionally"));
+			return 1;
+		});
+
+		MDC.put("user", "second");
+		CompletableFuture<String> seen = new CompletableFuture<>();
+		Object[] arguments = Stream.of(stage.getParameterTypes())
+			.map((type) -> (type == Executor.class) ? pool
+					: (type == CompletionStage.class) ? shared : step(type, seen))
+			.toArray();
+		stage.invoke(shared, arguments);
+		pools.gate.open();
+		assertThat(seen.join()).isEqualTo("second");
+	}
+
+	private static Object step(Class<?> type, CompletableFuture<String> seen) {
+		return Reflection.newProxy(type, (proxy, method, arguments) -> {
+			seen.complete(MDC.get("user"));
+			return seen;
+		});
+	}
+
+	@Test
+	void theCompletingThreadGetsItsOwnContextBack() {
+		GovernedExecutor pool = pools.create(1, 1, 10);
+		MDC.put("user", "first");
+		CompletableFuture<Void> shared = pool.submitCompletable(pools.gate);
+		CompletableFuture<String> callback = shared.thenApply((nothing) -> MDC.get("user"));
+		MDC.put("user", "second");
+		CompletableFuture<String> stage = shared.thenApplyAsync((nothing) -> MDC.get("user"), pool);
+		pools.gate.open();
+		assertThat(List.of(callback.join(), stage.join())).containsExactly("first", "second");
+	}
+
+}
