@@ -6,6 +6,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
@@ -48,6 +49,7 @@ import org.springframework.context.ApplicationListener;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.SmartLifecycle;
 import org.springframework.context.event.ContextClosedEvent;
+import org.springframework.core.task.AsyncTaskExecutor;
 import org.springframework.core.task.TaskDecorator;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.scheduling.annotation.Async;
@@ -226,6 +228,46 @@ class ShutdownTests {
 				assertThat(log).contains("Pool 'work' stopped: submitted=6 completed=6");
 				assertThat(queued).extracting(Futures::getDone).containsOnly(true);
 			});
+	}
+
+	@Test
+	void whereSpringWouldNotWaitALoopFromStartUpMayBeEndedByADestroyMethod() {
+		runner.withPropertyValues("spring.task.execution.shutdown.await-termination=true")
+			.withBean(LoopsUntilDestroyed.class)
+			.run((context) -> {
+				LoopsUntilDestroyed bean = context.getBean(LoopsUntilDestroyed.class);
+				context.close();
+				assertThat(bean.interrupted).isCompletedWithValue(false);
+			});
+	}
+
+	@Test
+	void theDefaultPoolTakesLateTasksAfterTheDeadlineHasEndedItsOthers() {
+		AtomicBoolean ran = new AtomicBoolean();
+		runner.withPropertyValues("governed.shutdown-timeout=1ms")
+			.withBean(SubmitsWhenDestroyed.class, (Runnable) () -> ran.set(!Thread.interrupted()))
+			.run((context) -> Apps.pool(context, "applicationTaskExecutor").execute(new Gate()));
+		assertThat(ran).isTrue();
+	}
+
+	static class LoopsUntilDestroyed implements DisposableBean {
+
+		final CompletableFuture<Boolean> interrupted;
+
+		private final CountDownLatch destroyed = new CountDownLatch(1);
+
+		LoopsUntilDestroyed(AsyncTaskExecutor executor) {
+			interrupted = executor.submitCompletable(() -> {
+				destroyed.await();
+				return Thread.interrupted();
+			});
+		}
+
+		@Override
+		public void destroy() {
+			destroyed.countDown();
+		}
+
 	}
 
 	static class Resource implements SmartLifecycle {

@@ -46,6 +46,7 @@ final class DefaultPoolCustomizer {
 	void customize() {
 		executor.setAwaitTerminationMillis(settings.defaultPool().awaitedByBoot().toMillis());
 		if (settings.defaultPool().isBootVirtual()) {
+			pool.shutdown().shutDownLateIf(true);
 			Optional<SimpleAsyncTaskExecutorBuilder> own = ownBuilder(SimpleAsyncTaskExecutorBuilder.class);
 			SimpleExecutorSetters setters = new SimpleExecutorSetters(own.isEmpty());
 			setters.setCancelRemainingTasksOnClose(own.isEmpty() && settings.defaultPool().bootCancelsOnClose());

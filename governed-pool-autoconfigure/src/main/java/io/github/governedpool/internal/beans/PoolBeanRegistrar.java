@@ -26,7 +26,6 @@ import org.springframework.beans.factory.support.RootBeanDefinition;
 import org.springframework.boot.autoconfigure.task.TaskExecutionAutoConfiguration;
 import org.springframework.core.env.ConfigurableEnvironment;
 import org.springframework.scheduling.annotation.AsyncConfigurer;
-import org.springframework.scheduling.config.TaskManagementConfigUtils;
 
 /**
  * Registers a bean for each pool and bulkhead, and stops start-up if anything is wrong.
@@ -65,32 +64,17 @@ public final class PoolBeanRegistrar implements BeanDefinitionRegistryPostProces
 	public void postProcessBeanDefinitionRegistry(BeanDefinitionRegistry registry) {
 		DefaultListableBeanFactory beans = (DefaultListableBeanFactory) registry;
 		Settings settings = new Settings(environment);
-		boolean needsConfigurer = needsConfigurer(beans);
 		registerAll(beans, settings);
 		BeanOverrides.support(beans, settings);
-		if (beans.containsBeanDefinition(asyncConfigurer) && !needsConfigurer) {
+		if (beans.getBeanNamesForType(AsyncConfigurer.class, true, false).length > 1
+				&& beans.containsBeanDefinition(asyncConfigurer)) {
+			// A later auto-configuration brought its own, and Spring allows only one.
 			beans.removeBeanDefinition(asyncConfigurer);
 		}
 		// Post-processors with no order run in the order of their definitions.
 		BeanDefinition lastPass = beans.getBeanDefinition(LAST_PASS);
 		beans.removeBeanDefinition(LAST_PASS);
 		beans.registerBeanDefinition(LAST_PASS, lastPass);
-	}
-
-	/**
-	 * Spring allows only one configurer, in a context and its ancestors together. So ours
-	 * stays only in the place of Boot's, or where there are no proxies to route, and not
-	 * if a later auto-configuration has brought another.
-	 */
-	private static boolean needsConfigurer(DefaultListableBeanFactory beans) {
-		return (isBootsOrInItsPlace(beans)
-				|| beans.containsBeanDefinition(TaskManagementConfigUtils.ASYNC_EXECUTION_ASPECT_BEAN_NAME))
-				&& beans.getBeanNamesForType(AsyncConfigurer.class, true, false).length == 1;
-	}
-
-	private static boolean isBootsOrInItsPlace(DefaultListableBeanFactory beans) {
-		return isBoots(beans, BOOTS_EXECUTOR)
-				|| (isPool(beans, BOOTS_EXECUTOR) && beans.containsBeanDefinition(BOOTS_EXECUTOR));
 	}
 
 	public void lastPass(ConfigurableListableBeanFactory factory) {
@@ -158,7 +142,8 @@ public final class PoolBeanRegistrar implements BeanDefinitionRegistryPostProces
 
 	private static List<String> registerDefault(DefaultListableBeanFactory beans, boolean declared) {
 		String name = Settings.DEFAULT_POOL;
-		if (isBootsOrInItsPlace(beans)) {
+		if (isBoots(beans, BOOTS_EXECUTOR)
+				|| (isPool(beans, BOOTS_EXECUTOR) && beans.containsBeanDefinition(BOOTS_EXECUTOR))) {
 			// It keeps Boot's bean name, by which Boot's own configurations look for it
 			// in maps of executors.
 			beans.removeBeanDefinition(BOOTS_EXECUTOR);

@@ -41,6 +41,8 @@ public final class PoolShutdown {
 
 	private volatile boolean takesLateTasks;
 
+	private volatile boolean shutsDownLate;
+
 	private volatile boolean interruptsAtOnce;
 
 	private volatile boolean leftOpen;
@@ -62,7 +64,8 @@ public final class PoolShutdown {
 	}
 
 	public Duration requiredWait() {
-		return (waitIfBusy.compareTo(requiredWait) > 0 && !isIdle()) ? waitIfBusy : requiredWait;
+		boolean springWouldWait = !shutsDownLate && !leftOpen && !isIdle();
+		return (springWouldWait && waitIfBusy.compareTo(requiredWait) > 0) ? waitIfBusy : requiredWait;
 	}
 
 	/** Has it stay open while beans are being destroyed. Nothing takes that back. */
@@ -76,7 +79,7 @@ public final class PoolShutdown {
 	public void shutDownLateIf(boolean asked) {
 		if (asked) {
 			takesLateTasks = true;
-			waitIfBusy = Duration.ZERO;
+			shutsDownLate = true;
 		}
 	}
 
@@ -307,6 +310,22 @@ public final class PoolShutdown {
 			boolean blocksTheQueue = running > 0 && running == pool.dispatcher.slots()
 					&& running >= pool.workers.size();
 			return unfinished() <= running + (blocksTheQueue ? pool.dispatcher.queued() : 0);
+		}
+		finally {
+			pool.lock.unlock();
+		}
+	}
+
+	/**
+	 * Whether beans may be destroyed now: it is idle, or shuts down late and has only
+	 * tasks from start-up, which may be loops that a destroy method ends.
+	 */
+	public boolean isReadyForDestruction() {
+		pool.acquire();
+		try {
+			boolean mayRunOn = shutsDownLate && !interruptsAtOnce
+					&& runningTasks().stream().noneMatch((task) -> task.completion.isDurable());
+			return unfinished() == (mayRunOn ? runningStartUpTasks() : 0);
 		}
 		finally {
 			pool.lock.unlock();

@@ -96,11 +96,26 @@ public final class PoolDrain {
 	}
 
 	/**
-	 * Blocks for at most the timeout and one more second. A pool that takes late tasks,
-	 * and drains in time, is left to {@link #finish}.
+	 * Blocks for at most the timeout and one more second. A pool that takes late tasks is
+	 * left open for {@link #finish}, unless it has tasks that ignored an interrupt.
 	 */
-	public void run() {
-		run(this::deadline, (pool) -> pool.shutdown().takesLateTasks(), RAISE_TIMEOUT);
+	public synchronized void run() {
+		// One pool's tasks may submit to another, so all stay open until all are idle.
+		awaitAll(PoolShutdown::isReadyForDestruction, this::deadline);
+		List<Pool> closing = pools.stream()
+			.filter((pool) -> !pool.shutdown().takesLateTasks() || !pool.shutdown().isReadyForDestruction())
+			.toList();
+		List<Pool> reopening = closing.stream()
+			.filter((pool) -> pool.shutdown().takesLateTasks() && !pool.shutdown().hasBegun())
+			.toList();
+		close(closing, this::deadline, RAISE_TIMEOUT);
+		for (Pool pool : reopening) {
+			if (pool.shutdown().isIdle()) {
+				pool.shutdown().undo();
+				pools.add(pool);
+			}
+		}
+		pools.forEach((pool) -> pool.shutdown().leaveOpen());
 	}
 
 	/**
@@ -108,26 +123,26 @@ public final class PoolDrain {
 	 * If there was no drain, start-up has failed, and nothing is waited for.
 	 */
 	synchronized void finish() {
-		if (hasRun) {
-			deadline = Collections.max(List.of(deadline, clock.elapsed().plus(GRACE)));
-			run(this::deadline, (pool) -> false, RAISE_TIMEOUT);
-		}
-		else {
-			run(() -> Duration.ZERO, (pool) -> false, "The application did not start, so nothing was waited for");
-		}
+		deadline = Collections.max(List.of(deadline, clock.elapsed().plus(GRACE)));
+		Supplier<Duration> limit = hasRun ? this::deadline : () -> Duration.ZERO;
+		String advice = hasRun ? RAISE_TIMEOUT : "The application did not start, so nothing was waited for";
+		awaitAll(PoolShutdown::isIdle, limit);
+		close(List.copyOf(pools), limit, advice);
 	}
 
-	private synchronized void run(Supplier<Duration> limit, Predicate<Pool> staysOpen, String advice) {
+	@GuardedBy("this")
+	private void awaitAll(Predicate<PoolShutdown> condition, Supplier<Duration> limit) {
 		hasRun = true;
 		if (!clock.isRunning()) {
 			clock.start();
 		}
-		// One pool's tasks may submit to another, so all stay open until all are idle.
 		List<Pool> all = List.copyOf(pools);
-		waitUntil(() -> holdsAtOnce(all, PoolShutdown::isIdle), clock, limit);
-		List<Pool> closing = all.stream().filter((pool) -> !staysOpen.test(pool) || !pool.shutdown().isIdle()).toList();
+		waitUntil(() -> holdsAtOnce(all, condition), clock, limit);
+	}
+
+	@GuardedBy("this")
+	private void close(List<Pool> closing, Supplier<Duration> limit, String advice) {
 		pools.removeAll(closing);
-		pools.forEach((pool) -> pool.shutdown().leaveOpen());
 		closing.forEach((pool) -> pool.shutdown().begin());
 		waitUntil(() -> holdsAtOnce(closing, PoolShutdown::isIdle), clock, limit);
 

@@ -1,13 +1,8 @@
 package io.github.governedpool.internal.replay.startup;
 
 import java.util.function.BooleanSupplier;
-import java.util.stream.Stream;
 
-import io.github.governedpool.internal.async.FrameworkClasses;
-import io.github.governedpool.internal.async.ReplayableMethods;
 import io.github.governedpool.internal.replay.Replay;
-import io.github.governedpool.internal.settings.InvalidSettingsException;
-import io.github.governedpool.internal.settings.Problem;
 
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.boot.context.event.ApplicationReadyEvent;
@@ -16,7 +11,6 @@ import org.springframework.context.ApplicationEvent;
 import org.springframework.context.SmartLifecycle;
 import org.springframework.context.event.ContextRefreshedEvent;
 import org.springframework.context.event.SmartApplicationListener;
-import org.springframework.util.ClassUtils;
 
 /**
  * Opens the store during start-up, so that a fault in it stops the application, and tells
@@ -61,9 +55,6 @@ public final class ReplayStarter implements SmartInitializingSingleton, SmartLif
 	 */
 	@Override
 	public void onApplicationEvent(ApplicationEvent event) {
-		if (event instanceof ContextRefreshedEvent refreshed) {
-			refuseOutOfReach(refreshed.getApplicationContext());
-		}
 		boolean ready = (event instanceof ApplicationReadyEvent started
 				&& started.getApplicationContext().equals(context))
 				|| (event instanceof ContextRefreshedEvent refreshed
@@ -71,21 +62,6 @@ public final class ReplayStarter implements SmartInitializingSingleton, SmartLif
 						&& !context.containsBean("springApplicationArguments"));
 		if (ready) {
 			replay.ready();
-		}
-	}
-
-	/** A child context does not inherit what diverts calls to the store. */
-	private static void refuseOutOfReach(ApplicationContext child) {
-		if (!child.containsLocalBean(Replay.BEAN_NAME)) {
-			InvalidSettingsException.throwIfAny(Stream.of(child.getBeanNamesForType(Object.class, true, false))
-				.flatMap((name) -> Stream.ofNullable(child.getType(name, false)))
-				.map(ClassUtils::getUserClass)
-				.filter((type) -> !FrameworkClasses.contain(type))
-				.flatMap((type) -> ReplayableMethods.in(type).keySet().stream())
-				.map((method) -> new Problem("@Replayable", ClassUtils.getQualifiedMethodName(method),
-						"Its bean is in a child context without auto-configuration, where no call would be stored",
-						"Move the bean to the parent, or add @EnableAutoConfiguration to the child"))
-				.toList());
 		}
 	}
 
