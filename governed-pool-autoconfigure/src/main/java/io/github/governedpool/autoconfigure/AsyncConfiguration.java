@@ -5,6 +5,7 @@ import java.util.concurrent.Executor;
 import io.github.governedpool.internal.async.AsyncProxyPostProcessor;
 import io.github.governedpool.internal.async.AsyncRouting;
 import io.github.governedpool.internal.async.ReplayableMethods;
+import io.github.governedpool.internal.beans.PlainChildContexts;
 import io.github.governedpool.internal.beans.PoolBeanRegistrar;
 import io.github.governedpool.internal.replay.Replay;
 import io.github.governedpool.internal.runtime.PoolRegistry;
@@ -27,7 +28,6 @@ import org.springframework.core.env.ConfigurableEnvironment;
 import org.springframework.core.type.AnnotatedTypeMetadata;
 import org.springframework.scheduling.annotation.AbstractAsyncConfiguration;
 import org.springframework.scheduling.annotation.AsyncAnnotationBeanPostProcessor;
-import org.springframework.scheduling.annotation.AsyncConfigurer;
 import org.springframework.scheduling.annotation.EnableAsync;
 
 /** Turns {@code @Async} on, and connects it to the pools. */
@@ -58,10 +58,9 @@ class AsyncConfiguration {
 		return new AsyncProxyPostProcessor(routing, replayables);
 	}
 
-	@Bean(AsyncRouting.CONFIGURER)
-	@ConditionalOnMissingBean
-	AsyncConfigurer governedAsyncConfigurer(AsyncRouting routing) {
-		return routing.defaultConfigurer();
+	@Bean
+	PlainChildContexts governedPlainChildContexts(AsyncRouting routing) {
+		return new PlainChildContexts(routing);
 	}
 
 	/**

@@ -51,7 +51,7 @@ public class GovernedPoolAutoConfiguration {
 
 	@Bean
 	static PoolBeanRegistrar governedPoolBeanRegistrar(ConfigurableEnvironment environment) {
-		return new PoolBeanRegistrar(environment, AsyncRouting.CONFIGURER);
+		return new PoolBeanRegistrar(environment);
 	}
 
 	@Bean(PoolBeanRegistrar.LAST_PASS)

@@ -20,6 +20,9 @@ import org.springframework.aop.Advisor;
 import org.springframework.aop.interceptor.AsyncUncaughtExceptionHandler;
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.beans.factory.config.BeanDefinition;
+import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.AutoConfigurations;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
@@ -98,6 +101,22 @@ class AsyncTests {
 						child.withUserConfiguration(Enabled.class).withBean("own", ThreadPoolTaskExecutor.class),
 						"own-");
 			});
+	}
+
+	@Test
+	void itDoesNotTakeItsParentsOnlyPoolForItsExecutor() {
+		Apps.runner("governed.pools.mail.core-size=1")
+			.withBean(ExecutorService.class, Executors::newSingleThreadExecutor)
+			.run((parent) -> assertBareRunsOn(new ApplicationContextRunner().withParent(parent)
+				.withUserConfiguration(Enabled.class)
+				.withBean(Mailer.class), "default-"));
+	}
+
+	@Test
+	void theStarterAddsNoConfigurerForOtherLibrariesConditionsToSee() {
+		runner.withBean("own", ThreadPoolTaskExecutor.class)
+			.withConfiguration(AutoConfigurations.of(LibrarysConfigurer.class))
+			.run((context) -> assertThat(context.getBean(Mailer.class).bare().join()).startsWith("configured-"));
 	}
 
 	@Test
@@ -294,6 +313,17 @@ class AsyncTests {
 		public AsyncUncaughtExceptionHandler getAsyncUncaughtExceptionHandler() {
 			return (failure, method, arguments) -> LoggerFactory.getLogger(OwnHandler.class)
 				.info("handled {}", List.of(arguments));
+		}
+
+	}
+
+	@AutoConfiguration(after = GovernedPoolAutoConfiguration.class)
+	static class LibrarysConfigurer {
+
+		@Bean
+		@ConditionalOnMissingBean
+		AsyncConfigurer librarysConfigurer() {
+			return new OwnConfigurer();
 		}
 
 	}

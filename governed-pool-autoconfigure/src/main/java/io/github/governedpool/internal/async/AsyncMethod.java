@@ -75,4 +75,15 @@ public record AsyncMethod(Class<?> owner, Method method, String executor) {
 		return nameOf(owner, method);
 	}
 
+	/** False if a method names an optional class that is absent. */
+	static boolean canSearch(Class<?> type) {
+		try {
+			ReflectionUtils.getAllDeclaredMethods(type);
+			return true;
+		}
+		catch (IllegalStateException absent) {
+			return false;
+		}
+	}
+
 }

@@ -11,11 +11,13 @@ import org.springframework.aop.Pointcut;
 import org.springframework.aop.PointcutAdvisor;
 import org.springframework.aop.framework.Advised;
 import org.springframework.aop.framework.AopProxyUtils;
+import org.springframework.aop.interceptor.AsyncExecutionAspectSupport;
 import org.springframework.aop.interceptor.AsyncExecutionInterceptor;
 import org.springframework.aop.support.ComposablePointcut;
 import org.springframework.aop.support.DefaultPointcutAdvisor;
 import org.springframework.aop.support.MethodMatchers;
 import org.springframework.beans.factory.config.BeanPostProcessor;
+import org.springframework.scheduling.config.TaskManagementConfigUtils;
 
 /**
  * Wraps the {@code @Async} advice of each proxy in ours. It takes that advice's place in
@@ -37,6 +39,10 @@ public final class AsyncProxyPostProcessor implements BeanPostProcessor {
 
 	@Override
 	public Object postProcessAfterInitialization(Object bean, String beanName) {
+		if (beanName.equals(TaskManagementConfigUtils.ASYNC_EXECUTION_ASPECT_BEAN_NAME)
+				&& bean instanceof AsyncExecutionAspectSupport woven) {
+			routing.apply(woven);
+		}
 		Class<?> beanClass = AopProxyUtils.ultimateTargetClass(bean);
 		List<AsyncAdvice> found = adviceOf(bean);
 		if (found.isEmpty()) {

@@ -6,6 +6,7 @@ import java.util.concurrent.Executor;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
+import com.google.common.base.Strings;
 import io.github.governedpool.internal.executor.GovernedExecutor;
 import org.jspecify.annotations.Nullable;
 
@@ -23,6 +24,7 @@ import org.springframework.beans.factory.annotation.BeanFactoryAnnotationUtils;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.beans.factory.config.EmbeddedValueResolver;
 import org.springframework.beans.factory.config.NamedBeanHolder;
+import org.springframework.boot.autoconfigure.task.TaskExecutionAutoConfiguration;
 import org.springframework.core.task.TaskExecutor;
 import org.springframework.scheduling.annotation.AbstractAsyncConfiguration;
 import org.springframework.scheduling.annotation.AsyncAnnotationBeanPostProcessor;
@@ -44,11 +46,10 @@ public final class AsyncRouting {
 	 */
 	public static final String ENABLED_BY_STARTER = "governedAsyncNotice";
 
-	/** The bean name of the {@link #defaultConfigurer()}. */
-	public static final String CONFIGURER = "governedAsyncConfigurer";
-
 	/** An attribute of a pool's bean definition. */
 	public static final String REPLACED_BY_TEST = "governedReplacedByTest";
+
+	private static final String BOOTS_PACKAGE = TaskExecutionAutoConfiguration.class.getPackageName();
 
 	private final ConfigurableListableBeanFactory beans;
 
@@ -69,24 +70,28 @@ public final class AsyncRouting {
 		this.bare = SingletonSupplier.of(this::chooseForBareCalls);
 	}
 
-	/** Returns the configurer for an application that has none. */
-	public AsyncConfigurer defaultConfigurer() {
-		return new DefaultConfigurer();
-	}
-
 	/**
-	 * Covers the application with no configurer, or one that names no executor, for which
-	 * Spring might make a thread per call. All proxies share the advisor's interceptor.
+	 * Routes the calls of all proxies, which share the advisor's interceptor. The starter
+	 * adds no configurer for this, since Spring allows only one, and other libraries'
+	 * conditions would see it.
 	 */
 	void apply() {
 		if (beans.getBeanNamesForType(AbstractAsyncConfiguration.class, false, false).length > 0) {
 			for (Object each : springsAdvisors().toList()) {
 				if (each instanceof Advisor advisor
 						&& advisor.getAdvice() instanceof AsyncExecutionAspectSupport advice) {
-					advice.configure(bare, this::exceptionHandler);
+					apply(advice);
 				}
 			}
 		}
+	}
+
+	void apply(AsyncExecutionAspectSupport advice) {
+		advice.configure(bare, this::exceptionHandler);
+	}
+
+	public void applyToChild(ConfigurableListableBeanFactory child) {
+		new AsyncRouting(child, defaultPool).apply();
 	}
 
 	/**
@@ -112,7 +117,7 @@ public final class AsyncRouting {
 			for (Object advisor : springsAdvisors().toList()) {
 				DirectFieldAccessor fields = new DirectFieldAccessor(advisor);
 				if (advisor instanceof PointcutAdvisor springs && fields.isWritableProperty("pointcut")) {
-					ClassFilter others = (type) -> !FrameworkClasses.contain(type);
+					ClassFilter others = (type) -> !FrameworkClasses.contain(type) && AsyncMethod.canSearch(type);
 					fields.setPropertyValue("pointcut",
 							new ComposablePointcut(springs.getPointcut()).intersection(others));
 				}
@@ -141,20 +146,28 @@ public final class AsyncRouting {
 		return handler != null && handler.getClass() != SimpleAsyncUncaughtExceptionHandler.class;
 	}
 
+	/** Without one, Spring logs the exception once, and without the arguments. */
 	@Nullable AsyncUncaughtExceptionHandler exceptionHandler() {
-		return configurer().getAsyncUncaughtExceptionHandler();
-	}
-
-	/** The calling thread may be unable to make beans, and ours need not be one yet. */
-	private AsyncConfigurer configurer() {
-		boolean isOurs = beans.containsBeanDefinition(CONFIGURER) ? !beans.containsSingleton(CONFIGURER)
-				: BeanFactoryUtils.beanNamesForTypeIncludingAncestors(beans, AsyncConfigurer.class, true,
-						false).length == 0;
-		return isOurs ? defaultConfigurer() : beans.getBean(AsyncConfigurer.class);
+		return hasOwnConfigurer() ? beans.getBean(AsyncConfigurer.class).getAsyncUncaughtExceptionHandler()
+				: beans.getBeanProvider(AsyncUncaughtExceptionHandler.class).getIfUnique();
 	}
 
 	private Executor chooseForBareCalls() {
-		return requireNonNullElseGet(configurer().getAsyncExecutor(), this::fallback);
+		if (hasOwnConfigurer()) {
+			return requireNonNullElseGet(beans.getBean(AsyncConfigurer.class).getAsyncExecutor(), this::fallback);
+		}
+		boolean inheritsBoots = configurers().anyMatch((name) -> !beans.containsLocalBean(name));
+		return inheritsBoots ? parentsChoice().orElseGet(this::fallback) : fallback();
+	}
+
+	/** Boot's is never asked, since the calling thread may be unable to make beans. */
+	private boolean hasOwnConfigurer() {
+		return configurers().anyMatch((name) -> !factoryOf(name).startsWith(BOOTS_PACKAGE));
+	}
+
+	private Stream<String> configurers() {
+		return Stream
+			.of(BeanFactoryUtils.beanNamesForTypeIncludingAncestors(beans, AsyncConfigurer.class, true, false));
 	}
 
 	private Executor fallback() {
@@ -210,33 +223,19 @@ public final class AsyncRouting {
 	 * queue. The scheduler that stands in for it counts as Spring's.
 	 */
 	private boolean isMadeBySpring(String name) {
-		try {
-			String factory = beans.getMergedBeanDefinition(name).getFactoryBeanName();
-			Class<?> type = beans.getType(name, false);
-			return (factory != null && factory.startsWith("org.springframework."))
-					|| (type != null && type.getName().startsWith("io.github.governedpool.internal.scheduling."));
-		}
-		catch (NoSuchBeanDefinitionException registeredAsAnObject) {
-			return false;
-		}
+		Class<?> type = beans.getType(name, false);
+		return factoryOf(name).startsWith("org.springframework.")
+				|| (type != null && type.getName().startsWith("io.github.governedpool.internal.scheduling."));
 	}
 
-	private final class DefaultConfigurer implements AsyncConfigurer {
-
-		@Override
-		public Executor getAsyncExecutor() {
-			return fallback();
+	/** Returns the name of the configuration that makes a bean, or an empty string. */
+	private String factoryOf(String name) {
+		try {
+			return Strings.nullToEmpty(beans.getMergedBeanDefinition(name).getFactoryBeanName());
 		}
-
-		/**
-		 * Without a handler bean, Spring logs the exception once, and without the
-		 * arguments.
-		 */
-		@Override
-		public @Nullable AsyncUncaughtExceptionHandler getAsyncUncaughtExceptionHandler() {
-			return beans.getBeanProvider(AsyncUncaughtExceptionHandler.class).getIfUnique();
+		catch (NoSuchBeanDefinitionException registeredAsAnObject) {
+			return "";
 		}
-
 	}
 
 }

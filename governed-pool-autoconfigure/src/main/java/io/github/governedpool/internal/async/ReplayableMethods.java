@@ -86,7 +86,7 @@ public final class ReplayableMethods {
 
 	/** Returns a class's replayable methods. */
 	public static Map<Method, Replayable> in(Class<?> beanClass) {
-		if (!AnnotationUtils.isCandidateClass(beanClass, Replayable.class)) {
+		if (!AnnotationUtils.isCandidateClass(beanClass, Replayable.class) || !AsyncMethod.canSearch(beanClass)) {
 			return Map.of();
 		}
 		Map<Method, Replayable> found = new LinkedHashMap<>();

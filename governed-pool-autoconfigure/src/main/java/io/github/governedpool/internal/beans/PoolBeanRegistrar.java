@@ -25,7 +25,6 @@ import org.springframework.beans.factory.support.DefaultListableBeanFactory;
 import org.springframework.beans.factory.support.RootBeanDefinition;
 import org.springframework.boot.autoconfigure.task.TaskExecutionAutoConfiguration;
 import org.springframework.core.env.ConfigurableEnvironment;
-import org.springframework.scheduling.annotation.AsyncConfigurer;
 
 /**
  * Registers a bean for each pool and bulkhead, and stops start-up if anything is wrong.
@@ -47,16 +46,12 @@ public final class PoolBeanRegistrar implements BeanDefinitionRegistryPostProces
 
 	private final ConfigurableEnvironment environment;
 
-	/** The bean name of the starter's own {@link AsyncConfigurer}. */
-	private final String asyncConfigurer;
-
 	/** The keys of the pools and bulkheads that have their beans. */
 	private final Set<String> registered = new HashSet<>();
 
 	private final List<Problem> collisions = new ArrayList<>();
 
-	public PoolBeanRegistrar(ConfigurableEnvironment environment, String asyncConfigurer) {
-		this.asyncConfigurer = asyncConfigurer;
+	public PoolBeanRegistrar(ConfigurableEnvironment environment) {
 		this.environment = environment;
 	}
 
@@ -66,11 +61,6 @@ public final class PoolBeanRegistrar implements BeanDefinitionRegistryPostProces
 		Settings settings = new Settings(environment);
 		registerAll(beans, settings);
 		BeanOverrides.support(beans, settings);
-		if (beans.getBeanNamesForType(AsyncConfigurer.class, true, false).length > 1
-				&& beans.containsBeanDefinition(asyncConfigurer)) {
-			// A later auto-configuration brought its own, and Spring allows only one.
-			beans.removeBeanDefinition(asyncConfigurer);
-		}
 		// Post-processors with no order run in the order of their definitions.
 		BeanDefinition lastPass = beans.getBeanDefinition(LAST_PASS);
 		beans.removeBeanDefinition(LAST_PASS);
