@@ -7,6 +7,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 import io.github.governedpool.internal.config.PoolSettings;
 import io.github.governedpool.internal.config.PoolSettings.Policy;
@@ -175,6 +176,15 @@ public final class DefaultPool {
 			noMaximum(Math.max(MANY_THREADS, pool.maxSize())).forEach(changed::set);
 		}
 		return changed;
+	}
+
+	/**
+	 * Returns the pool as it is where Boot makes no executor. It then gets only calls
+	 * that Spring would have given a thread each, and that may wait for each other.
+	 */
+	public PoolSettings.Builder inPlaceOfThreadPerCall(PoolSettings.Builder pool) {
+		return Stream.of("core-size", "max-size", "growth", "threads").anyMatch(this::isGiven) ? pool
+				: pool.maxSize(MANY_THREADS).growth(PoolSettings.Growth.THREADS_FIRST);
 	}
 
 	/** With no bound on its queue, Boot's executor never grows past its core size. */
