@@ -21,6 +21,7 @@ import org.openjdk.jmh.infra.Blackhole;
 
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnProperty;
+import org.springframework.boot.autoconfigure.integration.IntegrationAutoConfiguration;
 import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.boot.test.context.FilteredClassLoader;
 import org.springframework.context.ConfigurableApplicationContext;
@@ -52,8 +53,8 @@ record WebShop(ConfigurableApplicationContext context) implements AutoCloseable 
 			.registerShutdownHook(false)
 			.properties("spring.main.banner-mode=off", "logging.level.root=error", "server.address=127.0.0.1",
 					"server.port=0", "server.tomcat.accept-count=2000", "spring.config.name=none", "guard=" + guard,
-					"spring.autoconfigure.exclude="
-							+ ((guard == Guard.GOVERNED) ? "" : GovernedPoolAutoConfiguration.class.getName()))
+					"spring.autoconfigure.exclude=" + IntegrationAutoConfiguration.class.getName()
+							+ ((guard == Guard.GOVERNED) ? "" : "," + GovernedPoolAutoConfiguration.class.getName()))
 			.properties(properties)
 			.run());
 	}

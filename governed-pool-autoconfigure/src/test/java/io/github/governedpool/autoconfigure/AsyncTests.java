@@ -7,9 +7,12 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 
 import io.github.governedpool.Gate;
+import io.github.governedpool.GovernedPools;
 import io.github.governedpool.PoolSnapshot;
+import org.aopalliance.intercept.MethodInterceptor;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -17,6 +20,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 import org.slf4j.LoggerFactory;
 
 import org.springframework.aop.Advisor;
+import org.springframework.aop.framework.ProxyFactory;
 import org.springframework.aop.interceptor.AsyncUncaughtExceptionHandler;
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.beans.factory.config.BeanDefinition;
@@ -79,6 +83,33 @@ class AsyncTests {
 		assertBareRunsOn(runner.withBean(ExecutorService.class, Executors::newSingleThreadExecutor)
 			.withUserConfiguration(Scheduling.class), "default-");
 		assertBareRunsOn(runner.withUserConfiguration(Scheduling.class, OwnHandler.class), "default-");
+	}
+
+	@Test
+	void callsThatHadAThreadEachStillRunAtOnceUnlessThePoolIsGivenASize() {
+		ApplicationContextRunner application = runner.withBean(ExecutorService.class,
+				Executors::newSingleThreadExecutor);
+		application.run((context) -> {
+			try (Gate gate = new Gate()) {
+				IntStream.range(0, 50)
+					.forEach((i) -> context.getBean(GovernedPools.class).executor("default", "call").execute(gate));
+				gate.awaitEntered(50);
+			}
+		});
+		application.withPropertyValues("governed.defaults.core-size=3")
+			.run((context) -> assertThat(Apps.snapshot(context, "default").maxSize()).isEqualTo(3));
+	}
+
+	@Test
+	void aBeanThatALibraryImplementsIsNamedForItsInterface() {
+		ProxyFactory repository = new ProxyFactory(Reports.class,
+				(MethodInterceptor) (call) -> CompletableFuture.completedFuture(1));
+		repository.setTarget(new Object());
+		runner.withBean(Reports.class, () -> (Reports) repository.getProxy()).run((context) -> {
+			context.getBean(Reports.class).search().join();
+			assertThat(Apps.snapshot(context, "default").kinds()).extracting(PoolSnapshot.KindSnapshot::name)
+				.containsExactly("AsyncTests.Reports.search");
+		});
 	}
 
 	@Test
@@ -325,6 +356,13 @@ class AsyncTests {
 		AsyncConfigurer librarysConfigurer() {
 			return new OwnConfigurer();
 		}
+
+	}
+
+	interface Reports {
+
+		@Async
+		CompletableFuture<Integer> search();
 
 	}
 

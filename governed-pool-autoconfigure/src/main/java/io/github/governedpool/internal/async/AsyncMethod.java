@@ -1,15 +1,14 @@
 package io.github.governedpool.internal.async;
 
-import java.lang.reflect.AnnotatedElement;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 import io.github.governedpool.Replayable;
 import io.github.governedpool.TaskKind;
+import io.github.governedpool.internal.kind.KindNames;
 
 import org.springframework.aop.support.AopUtils;
 import org.springframework.core.annotation.AnnotatedElementUtils;
@@ -51,16 +50,7 @@ public record AsyncMethod(Class<?> owner, Method method, String executor) {
 	 * Returns the name in the {@link TaskKind} on a method, or else on its bean's class.
 	 */
 	static Optional<String> declaredKind(Class<?> owner, Method method) {
-		return Stream.<AnnotatedElement>of(AopUtils.getMostSpecificMethod(method, owner), owner)
-			.flatMap(
-					(element) -> Stream.ofNullable(AnnotatedElementUtils.findMergedAnnotation(element, TaskKind.class)))
-			.map(TaskKind::value)
-			.findFirst();
-	}
-
-	/** Returns a name such as {@code Notifier.send}. */
-	static String nameOf(Class<?> owner, Method method) {
-		return ClassUtils.getShortName(ClassUtils.getUserClass(owner)) + "." + method.getName();
+		return KindNames.declaredOn(AopUtils.getMostSpecificMethod(method, owner), owner);
 	}
 
 	/** Returns the kind of its tasks. */
@@ -72,7 +62,7 @@ public record AsyncMethod(Class<?> owner, Method method, String executor) {
 	}
 
 	public String name() {
-		return nameOf(owner, method);
+		return KindNames.of(owner, method);
 	}
 
 	/** False if a method names an optional class that is absent. */

@@ -1,7 +1,9 @@
 package io.github.governedpool.internal.async;
 
+import java.lang.reflect.Proxy;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 
 import org.aopalliance.intercept.MethodInterceptor;
 
@@ -87,10 +89,21 @@ public final class AsyncProxyPostProcessor implements BeanPostProcessor {
 	private void wrap(AsyncAdvice advice, Pointcut pointcut, String beanName, Class<?> beanClass) {
 		boolean springs = routing.isSprings(advice.advisor());
 		MethodInterceptor labelling = new LabellingInterceptor(advice.interceptor(), beanClass,
-				() -> !springs || routing.hasOwnExceptionHandler());
+				applicationsType(beanClass, advice.proxy()), () -> !springs || routing.hasOwnExceptionHandler());
 		advice.proxy()
 			.replaceAdvisor(advice.advisor(),
 					new DefaultPointcutAdvisor(pointcut, replayables.intercept(beanName, beanClass, labelling)));
+	}
+
+	/** A bean that a library implements, such as a repository, goes by its interface. */
+	private static Class<?> applicationsType(Class<?> beanClass, Advised proxy) {
+		if (!FrameworkClasses.contain(beanClass) && !Proxy.isProxyClass(beanClass)) {
+			return beanClass;
+		}
+		return Stream.of(proxy.getProxiedInterfaces())
+			.filter((type) -> !FrameworkClasses.contain(type))
+			.findFirst()
+			.orElse(beanClass);
 	}
 
 	private record AsyncAdvice(Advised proxy, PointcutAdvisor advisor, AsyncExecutionInterceptor interceptor) {

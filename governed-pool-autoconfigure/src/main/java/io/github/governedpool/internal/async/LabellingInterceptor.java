@@ -8,6 +8,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Future;
 import java.util.function.BooleanSupplier;
 
+import io.github.governedpool.internal.kind.KindNames;
 import io.github.governedpool.internal.kind.NamedCall;
 import io.github.governedpool.internal.stats.ReportedFailure;
 import org.aopalliance.intercept.MethodInterceptor;
@@ -29,6 +30,8 @@ final class LabellingInterceptor implements MethodInterceptor {
 
 	private final Class<?> beanClass;
 
+	private final Class<?> namedFor;
+
 	private final BooleanSupplier hasHandler;
 
 	/**
@@ -41,10 +44,12 @@ final class LabellingInterceptor implements MethodInterceptor {
 
 	/**
 	 * Makes the interceptor of one bean.
+	 * @param namedFor the type whose name its kinds have
 	 * @param hasHandler whether the application handles the exceptions of void methods
 	 * itself
 	 */
-	LabellingInterceptor(MethodInterceptor springs, Class<?> beanClass, BooleanSupplier hasHandler) {
+	LabellingInterceptor(MethodInterceptor springs, Class<?> beanClass, Class<?> namedFor, BooleanSupplier hasHandler) {
+		this.namedFor = namedFor;
 		this.springs = springs;
 		this.beanClass = beanClass;
 		this.hasHandler = hasHandler;
@@ -59,7 +64,7 @@ final class LabellingInterceptor implements MethodInterceptor {
 		Label label = labels.get(method);
 		if (label == null || label.targetClass() != targetClass) {
 			Optional<String> declared = AsyncMethod.declaredKind(beanClass, method);
-			label = new Label(declared.orElse(AsyncMethod.nameOf(beanClass, method)), declared.isPresent(), targetClass,
+			label = new Label(declared.orElse(KindNames.of(namedFor, method)), declared.isPresent(), targetClass,
 					BridgeMethodResolver.getMostSpecificMethod(method, targetClass));
 			labels.put(method, label);
 		}

@@ -104,7 +104,8 @@ public final class ReplayableMethods {
 	void checkUnproxied(Class<?> beanClass) {
 		if (!FrameworkClasses.contain(beanClass)) {
 			in(beanClass).keySet()
-				.forEach((method) -> objections.put(method, "It is not an @Async method, or @Async is not enabled"));
+				.forEach((method) -> objections.put(method,
+						"It is not an @Async method, or @Async is not enabled with proxies"));
 		}
 	}
 

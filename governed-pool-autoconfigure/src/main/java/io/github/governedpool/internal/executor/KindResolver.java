@@ -83,7 +83,10 @@ final class KindResolver {
 		if (contents.governed() != null) {
 			return contents.governed().kind();
 		}
-		return (given == null && contents.call() != null) ? contents.call().kind() : given;
+		if (given != null) {
+			return given;
+		}
+		return (contents.call() != null) ? contents.call().kind() : contents.subjectName();
 	}
 
 	/** A class that is named in the settings is a kind, whatever it wraps. */

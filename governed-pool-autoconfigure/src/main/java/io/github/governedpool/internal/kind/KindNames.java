@@ -1,8 +1,14 @@
 package io.github.governedpool.internal.kind;
 
+import java.lang.reflect.AnnotatedElement;
+import java.lang.reflect.Method;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
+import io.github.governedpool.TaskKind;
+
+import org.springframework.core.annotation.AnnotatedElementUtils;
 import org.springframework.util.ClassUtils;
 
 /** Names the kind of an unlabelled task, in a way that holds from one run to the next. */
@@ -36,6 +42,19 @@ public final class KindNames {
 			.orElse(ClassUtils.getShortName(host) + ".lambda");
 	}
 
+	/** Returns a name such as {@code Notifier.send}. */
+	public static String of(Class<?> owner, Method method) {
+		return ClassUtils.getShortName(ClassUtils.getUserClass(owner)) + "." + method.getName();
+	}
+
+	/** Returns the name in the first {@link TaskKind} on these. */
+	public static Optional<String> declaredOn(AnnotatedElement... places) {
+		return Stream.of(places)
+			.flatMap((place) -> Stream.ofNullable(AnnotatedElementUtils.findMergedAnnotation(place, TaskKind.class)))
+			.map(TaskKind::value)
+			.findFirst();
+	}
+
 	/**
 	 * That is in the lambda's own class if possible, and never in a method that only
 	 * passes it on.
@@ -52,8 +71,8 @@ public final class KindNames {
 	}
 
 	private static boolean isPlumbing(String className, String host) {
-		return !className.equals(host)
-				&& (TaskShape.isLibrary(className) || className.contains(".governedpool.internal.executor."));
+		return !className.equals(host) && (TaskShape.isLibrary(className)
+				|| className.matches(".*\\.governedpool\\.internal\\.(executor|scheduling)\\..*"));
 	}
 
 	private static boolean takes(StackWalker.StackFrame frame, Class<?> lambda) {

@@ -31,6 +31,8 @@ public final class TaskInspector {
 
 	private @Nullable String declaredKind;
 
+	private @Nullable String subjectName;
+
 	private GovernedTask.@Nullable Parts<?> governed;
 
 	private @Nullable NamedCall call;
@@ -48,6 +50,8 @@ public final class TaskInspector {
 
 	private boolean foundCoroutine;
 
+	private boolean ofFramework;
+
 	private boolean wrapsFuture;
 
 	private boolean libraryMayWait;
@@ -63,7 +67,7 @@ public final class TaskInspector {
 		boolean foundCode = inspector.visit(task);
 		// A library's task with none of the user's code in it may be running others'
 		// tasks.
-		inspector.libraryMayWait |= !foundCode && inspector.futures.isEmpty();
+		inspector.libraryMayWait |= (!foundCode || inspector.ofFramework) && inspector.futures.isEmpty();
 		return inspector;
 	}
 
@@ -102,6 +106,9 @@ public final class TaskInspector {
 			return true;
 		}
 		note(object, shape);
+		if (shape.framework() != null && noteSubject(shape.framework().subjectOf(object))) {
+			return true;
+		}
 		for (int i = 0; i < shape.links().size(); i++) {
 			Object inner = shape.links().get(i).get(object);
 			if (inner != null && visited++ < MAX_OBJECTS && visit(inner)) {
@@ -132,6 +139,19 @@ public final class TaskInspector {
 				sources = plus(sources, future);
 			}
 		}
+	}
+
+	/** Returns whether it tells the task's kind, by its name or as the user's code. */
+	private boolean noteSubject(@Nullable Object subject) {
+		ofFramework = true;
+		if (subject == null) {
+			return false;
+		}
+		subjectName = FrameworkTask.nameOf(subject);
+		if (subjectName == null && !TaskShape.of(subject.getClass()).library()) {
+			code = subject;
+		}
+		return subjectName != null || code != null;
 	}
 
 	private void noteStage(Object stage, @Nullable Object dependent) {
@@ -196,6 +216,11 @@ public final class TaskInspector {
 	/** Returns the name in the outermost {@link TaskKind}. */
 	public @Nullable String declaredKind() {
 		return declaredKind;
+	}
+
+	/** Returns the name of the method or component that a framework's task runs. */
+	public @Nullable String subjectName() {
+		return subjectName;
 	}
 
 	/** Returns the outermost {@link GovernedTask}. */

@@ -45,9 +45,10 @@ import static com.google.common.base.Preconditions.checkArgument;
  * @param sources for a stage, the futures whose results it is given
  * @param hasWaiter whether it holds something that may be waiting for it, and that cannot
  * be told of a rejection
+ * @param framework which framework's task it is, if it is one of those that are known
  */
 record TaskShape(Role role, boolean library, @Nullable String declaredKind, List<Getter> links,
-		@Nullable Getter dependent, List<Getter> sources, boolean hasWaiter) {
+		@Nullable Getter dependent, List<Getter> sources, boolean hasWaiter, @Nullable FrameworkTask framework) {
 
 	private static final Pattern LIBRARY = Pattern.compile(
 			"(javax?|jdk|sun|kotlinx?|reactor|brave|com\\.(google\\.common|alibaba\\.ttl)|io\\.(micrometer|opentelemetry|reactivex|grpc|netty)|org\\.springframework(?!\\.samples))\\..*");
@@ -79,7 +80,8 @@ record TaskShape(Role role, boolean library, @Nullable String declaredKind, List
 				return analyze(type);
 			}
 			catch (LinkageError typeOfAFieldIsAbsent) {
-				return new TaskShape(Role.of(type), isLibrary(type.getName()), null, List.of(), null, List.of(), false);
+				return new TaskShape(Role.of(type), isLibrary(type.getName()), null, List.of(), null, List.of(), false,
+						null);
 			}
 		}
 	};
@@ -111,7 +113,8 @@ record TaskShape(Role role, boolean library, @Nullable String declaredKind, List
 		return new TaskShape(role, isLibrary(type.getName()), declaredKind(type), getters(links),
 				Iterables.getFirst(getters(Stream.ofNullable(dependentOf(type, role))), null),
 				getters(libraries.stream().filter((field) -> future && field.getName().matches("src|snd|inputFuture"))),
-				!future && Stream.concat(own.stream(), libraries.stream()).anyMatch((field) -> is(field, WAITER)));
+				!future && Stream.concat(own.stream(), libraries.stream()).anyMatch((field) -> is(field, WAITER)),
+				FrameworkTask.of(type));
 	}
 
 	/** The task of Guava's {@code whenAllSucceed} is an inner class of its future. */
@@ -142,11 +145,7 @@ record TaskShape(Role role, boolean library, @Nullable String declaredKind, List
 				"@Replayable has no effect on the task %s. Put it on an @Async method of a bean, or use a ReplayableTask",
 				type.getName());
 		places.add(type);
-		String kind = places.stream()
-			.flatMap((place) -> Stream.ofNullable(AnnotatedElementUtils.findMergedAnnotation(place, TaskKind.class)))
-			.map(TaskKind::value)
-			.findFirst()
-			.orElse(null);
+		String kind = KindNames.declaredOn(places.toArray(AnnotatedElement[]::new)).orElse(null);
 		checkArgument(kind == null || !kind.isBlank(), "The @TaskKind of %s needs a name", type.getName());
 		return kind;
 	}

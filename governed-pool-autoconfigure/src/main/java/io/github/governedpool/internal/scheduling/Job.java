@@ -24,6 +24,7 @@ import org.springframework.util.ClassUtils;
 import org.springframework.util.ReflectionUtils;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElseGet;
 
 /**
  * The user's task, inside Spring's error handling. There it sees the exceptions that
@@ -86,7 +87,8 @@ final class Job implements Runnable {
 		if (contents.declaredKind() != null) {
 			return contents.declaredKind();
 		}
-		return (contents.governed() != null) ? contents.governed().kind() : NAMES.get(contents.code().getClass());
+		return (contents.governed() != null) ? contents.governed().kind()
+				: requireNonNullElseGet(contents.subjectName(), () -> NAMES.get(contents.code().getClass()));
 	}
 
 	private static Optional<AsyncMethod> plainMethodIn(Object task) {
