@@ -304,6 +304,11 @@
 			<scope>test</scope>
 		</dependency>
 		<dependency>
+			<groupId>com.mysql</groupId>
+			<artifactId>mysql-connector-j</artifactId>
+			<scope>test</scope>
+		</dependency>
+		<dependency>
 			<groupId>io.opentelemetry.proto</groupId>
 			<artifactId>opentelemetry-proto</artifactId>
 			<version>1.5.0-alpha</version>

@@ -15,7 +15,10 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
  */
 public enum TestDatabase {
 
-	POSTGRESQL, MARIADB;
+	POSTGRESQL, MARIADB,
+
+	/** Debian has no MySQL, so this is one that you start. */
+	MYSQL;
 
 	/** Creates an empty database, and returns its URL. */
 	public String create() {

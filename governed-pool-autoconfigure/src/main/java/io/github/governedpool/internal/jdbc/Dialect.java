@@ -35,6 +35,24 @@ public enum Dialect {
 		this.countSchemaTables = countSchemaTables;
 	}
 
+	/** Begins a statement that changes the rows with certain ids. */
+	String updateByIds() {
+		return "update " + tableByIds();
+	}
+
+	/** In MySQL, only the form for several tables takes a hint. */
+	String deleteByIds() {
+		return ((this == MYSQL) ? "delete governed_task from " : "delete from ") + tableByIds();
+	}
+
+	/**
+	 * MySQL prefers to scan a table if the ids are much of it. It would then wait for
+	 * each locked row on its way, such as one in an application's open transaction.
+	 */
+	private String tableByIds() {
+		return (this == MYSQL) ? "governed_task force index (primary)" : "governed_task";
+	}
+
 	/** Asks a database for the name of its product. */
 	public static String productOf(DataSource dataSource) {
 		try (Connection connection = dataSource.getConnection()) {

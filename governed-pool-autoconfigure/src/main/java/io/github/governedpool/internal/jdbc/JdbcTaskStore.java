@@ -189,8 +189,8 @@ public final class JdbcTaskStore implements TaskStore, AutoCloseable {
 
 	private List<StoredTask> lease(Sql sql, List<Due> due, String owner, Duration lease) throws SQLException {
 		List<String> ids = Lists.transform(due, Due::id);
-		sql.update("update governed_task set owner = ?, due_at = " + now + " + ? where id in " + Sql.marks(ids.size()),
-				concat(ids, owner, lease.toMillis()));
+		sql.update(database.dialect.updateByIds() + " set owner = ?, due_at = " + now + " + ? where id in "
+				+ Sql.marks(ids.size()), concat(ids, owner, lease.toMillis()));
 		Set<String> abandoned = due.stream().filter(Due::hadOwner).map(Due::id).collect(Collectors.toSet());
 		return sql.query(select(true) + " where id in " + Sql.marks(ids.size()) + " order by id", ids, (row) -> {
 			StoredTask task = task(row);
@@ -214,7 +214,7 @@ public final class JdbcTaskStore implements TaskStore, AutoCloseable {
 			Set<String> kept = new HashSet<>();
 			for (List<String> chunk : inChunks(ids)) {
 				String owned = " where owner = ? and id in " + Sql.marks(chunk.size());
-				sql.update("update governed_task set due_at = " + now + " + ?" + owned,
+				sql.update(database.dialect.updateByIds() + " set due_at = " + now + " + ?" + owned,
 						concat(chunk, lease.toMillis(), owner));
 				kept.addAll(sql.query("select id from governed_task" + owned, concat(chunk, owner),
 						(row) -> row.getString(1)));
@@ -247,11 +247,11 @@ public final class JdbcTaskStore implements TaskStore, AutoCloseable {
 		return database.transaction((sql) -> delete(sql, condition, value, ids));
 	}
 
-	private static int delete(Sql sql, String condition, String value, Collection<String> ids) throws SQLException {
+	private int delete(Sql sql, String condition, String value, Collection<String> ids) throws SQLException {
 		int deleted = 0;
 		for (List<String> chunk : inChunks(ids)) {
 			deleted += sql.update(
-					"delete from governed_task where " + condition + " and id in " + Sql.marks(chunk.size()),
+					database.dialect.deleteByIds() + " where " + condition + " and id in " + Sql.marks(chunk.size()),
 					concat(chunk, value));
 		}
 		return deleted;
@@ -343,7 +343,7 @@ public final class JdbcTaskStore implements TaskStore, AutoCloseable {
 	/** Also forgets the task's crashes. */
 	private int retryWhere(String condition, List<String> ids) {
 		return database.write((sql) -> sql.update(
-				"update governed_task set owner = null, attempts = 0, due_at = " + now
+				database.dialect.updateByIds() + " set owner = null, attempts = 0, due_at = " + now
 						+ ", last_error = case when last_error like ? then null else last_error end where "
 						+ OF_APPLICATION + " and " + condition + " and id in " + Sql.marks(ids.size()),
 				concat(ids, StoredTask.CRASHES + "%", application)));

@@ -6,6 +6,7 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.IntStream;
 
 import com.zaxxer.hikari.HikariDataSource;
 import io.github.governedpool.TestDatabase;
@@ -15,6 +16,8 @@ import io.github.governedpool.store.TaskStoreException;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 import org.springframework.boot.jdbc.DataSourceBuilder;
 import org.springframework.jdbc.datasource.DataSourceTransactionManager;
@@ -119,6 +122,36 @@ abstract class ServerStoreContract extends TaskStoreContract {
 		transactions.setReadOnly(true);
 		transactions.executeWithoutResult((status) -> assertThat(store.addInTransaction(task(3))).isFalse());
 		assertThat(all(store)).extracting(StoredTask::id).containsExactly(id(1));
+	}
+
+	/**
+	 * A server may find it cheaper to scan a small table, and lock each row on its way.
+	 */
+	@ParameterizedTest
+	@ValueSource(ints = { 1, 3, 20, 150, 500 })
+	void anOpenTransactionsRowHoldsUpNoOtherTask(int count) {
+		TaskStore store = open("shop");
+		List<StoredTask> tasks = IntStream.rangeClosed(1, count).mapToObj((i) -> task(i)).toList();
+		List<String> ids = tasks.stream().map(StoredTask::id).toList();
+		Duration lease = Duration.ofMinutes(1);
+		new TransactionTemplate(new DataSourceTransactionManager(applications)).executeWithoutResult((status) -> {
+			assertThat(store.addInTransaction(task(0))).isTrue();
+
+			store.add(tasks.stream().map(TaskStore.Placement::due).toList());
+			assertThat(store.claim(new TaskStore.Claim("mail", "pool", count, Long.MAX_VALUE), "me", lease))
+				.hasSize(count);
+			assertThat(store.renew(ids, "me", lease)).hasSize(count);
+			assertThat(store.complete(ids, "me")).isEqualTo(count);
+
+			List<TaskStore.Placement> dead = tasks.stream()
+				.map((task) -> TaskStore.Placement.due(with(task, 9, StoredTask.State.DEAD)))
+				.toList();
+			store.add(dead);
+			assertThat(store.retryDead("mail")).isEqualTo(count);
+			assertThat(store.delete(ids)).isEqualTo(count);
+			store.add(dead);
+			assertThat(store.deleteDead("mail")).isEqualTo(count);
+		});
 	}
 
 	@Test

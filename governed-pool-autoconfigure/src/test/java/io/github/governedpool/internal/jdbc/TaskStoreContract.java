@@ -231,7 +231,7 @@ abstract class TaskStoreContract {
 				State.WAITING);
 	}
 
-	private static StoredTask with(StoredTask task, int attempts, State state) {
+	static StoredTask with(StoredTask task, int attempts, State state) {
 		return new StoredTask(task.id(), task.name(), task.pool(), task.arguments(), task.context(), task.submittedAt(),
 				attempts, "boom", state);
 	}
