@@ -110,6 +110,25 @@ class ThreadLocalTests {
 	}
 
 	@Test
+	void aStageInheritsFromWhoeverAddedItAndNotFromTheCompletingThread() {
+		runner.run((context) -> {
+			Gate gate = new Gate();
+			Shop.Inherited.USER.set("ann");
+			CompletableFuture<Void> shared = Apps.pool(context, "one").submitCompletable(gate);
+			Supplier<CompletableFuture<String>> addStage = () -> shared
+				.thenApplyAsync((done) -> Shop.Inherited.USER.get(), Apps.pool(context, "one"));
+			CompletableFuture<String> callback = shared.thenApply((done) -> Shop.Inherited.USER.get());
+			Shop.Inherited.USER.set("bob");
+			CompletableFuture<String> bobs = addStage.get();
+			Shop.Inherited.USER.remove();
+			CompletableFuture<String> nobodys = addStage.get();
+			gate.open();
+			assertThat(Stream.of(bobs, nobodys, callback).map(CompletableFuture::join)).containsExactly("bob", null,
+					"ann");
+		});
+	}
+
+	@Test
 	void whatAFuturesCallbackLeavesIsCleared() {
 		runner.run((context) -> {
 			Gate gate = new Gate();

@@ -103,6 +103,13 @@ public final class TaskContext implements ContextScope {
 		return (threadLocals != null) ? threadLocals.hideThread() : ContextScope.NONE;
 	}
 
+	/**
+	 * Takes off only those that a context carries, and leaves the others for decorators.
+	 */
+	public ContextScope hideInheritable() {
+		return (threadLocals != null) ? threadLocals.hideInheritable() : ContextScope.NONE;
+	}
+
 	/** If the task has cleared the MDC, puts it back until the scope is closed. */
 	public ContextScope restoreClearedMdc() {
 		for (int i = 0; i < carriers.length; i++) {

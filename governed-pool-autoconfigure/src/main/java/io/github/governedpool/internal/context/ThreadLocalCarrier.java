@@ -38,6 +38,17 @@ public final class ThreadLocalCarrier extends Carrier {
 		return locals.hide();
 	}
 
+	ContextScope hideInheritable() {
+		Binding[] undo = bindings(Binding::asItIs);
+		if (undo == null) {
+			return ContextScope.NONE;
+		}
+		for (Binding binding : undo) {
+			binding.local().remove();
+		}
+		return () -> exit(null, undo);
+	}
+
 	@Override
 	public @Nullable Object capture() {
 		return bindings(Binding::forTask);
