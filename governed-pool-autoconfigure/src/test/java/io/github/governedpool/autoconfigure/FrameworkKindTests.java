@@ -19,12 +19,16 @@ import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.AdviceMode;
 import org.springframework.context.annotation.Bean;
+import org.springframework.integration.channel.ExecutorChannel;
 import org.springframework.integration.config.EnableIntegration;
 import org.springframework.integration.dsl.IntegrationFlow;
 import org.springframework.integration.dsl.IntegrationFlowBuilder;
 import org.springframework.integration.dsl.MessageChannels;
 import org.springframework.integration.dsl.Pollers;
+import org.springframework.integration.dsl.context.IntegrationFlowContext;
+import org.springframework.messaging.Message;
 import org.springframework.messaging.MessageChannel;
+import org.springframework.messaging.MessageHandler;
 import org.springframework.messaging.support.GenericMessage;
 import org.springframework.scheduling.annotation.Async;
 import org.springframework.scheduling.annotation.EnableAsync;
@@ -53,6 +57,35 @@ class FrameworkKindTests {
 		});
 	}
 
+	@Test
+	void aHandlerMayDeclareItsKindAndNeedNotBeAKey() {
+		runner.run((context) -> {
+			ExecutorChannel channel = new ExecutorChannel(Apps.pool(context, "work"));
+			channel.setBeanFactory(context);
+			channel.afterPropertiesSet();
+			channel.subscribe(new Awkward());
+			channel.send(new GenericMessage<>(1));
+			assertThat(kindsOf(context, "work")).containsExactly("awkward");
+		});
+	}
+
+	@Test
+	void flowsThatAreMadeAtRunTimeShareAKind() {
+		runner.withUserConfiguration(Flows.class).run((context) -> {
+			for (int i = 0; i < 3; i++) {
+				IntegrationFlow flow = IntegrationFlow.from(MessageChannels.executor(Apps.pool(context, "default")))
+					.handle(Integer.class, (payload, headers) -> null)
+					.get();
+				context.getBean(IntegrationFlowContext.class)
+					.registration(flow)
+					.register()
+					.getInputChannel()
+					.send(new GenericMessage<>(1));
+			}
+			assertThat(kindsOf(context, "default")).hasSize(1);
+		});
+	}
+
 	/** Calls the aspect as woven code does. */
 	@Test
 	void underAspectJEachMethodIsAKindOnTheDefaultPool() {
@@ -76,6 +109,29 @@ class FrameworkKindTests {
 
 	private static List<String> kindsOf(ApplicationContext context, String pool) {
 		return Apps.snapshot(context, pool).kinds().stream().map(PoolSnapshot.KindSnapshot::name).toList();
+	}
+
+	@TaskKind("awkward")
+	static class Awkward implements MessageHandler {
+
+		@Override
+		public void handleMessage(Message<?> message) {
+		}
+
+		public String getComponentName() {
+			throw new IllegalStateException();
+		}
+
+		@Override
+		public boolean equals(Object other) {
+			throw new IllegalStateException();
+		}
+
+		@Override
+		public int hashCode() {
+			throw new IllegalStateException();
+		}
+
 	}
 
 	@EnableAsync(mode = AdviceMode.ASPECTJ)

@@ -7,10 +7,9 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
+import com.google.common.collect.MapMaker;
 import org.jspecify.annotations.Nullable;
 
-import org.springframework.util.ConcurrentReferenceHashMap;
-import org.springframework.util.ConcurrentReferenceHashMap.ReferenceType;
 import org.springframework.util.ReflectionUtils;
 
 /**
@@ -31,9 +30,12 @@ enum FrameworkTask {
 	/** A poll, with its endpoint. */
 	POLL("integration.endpoint.AbstractPollingEndpoint$$Lambda", "arg$1");
 
-	private static final Pattern SPRINGS_PACKAGE = Pattern.compile("org\\.springframework\\.(\\p{Ll}+\\.)*");
+	/** Spring's packages, and the numbers that it gives to flows made at run time. */
+	private static final Pattern GENERATED = Pattern
+		.compile("org\\.springframework\\.(\\p{Ll}+\\.)*|(?<=IntegrationFlow)#\\d+");
 
-	private static final Map<Object, Optional<String>> NAMES = new ConcurrentReferenceHashMap<>(16, ReferenceType.WEAK);
+	/** Compares subjects by identity. */
+	private static final Map<Object, Optional<String>> NAMES = new MapMaker().weakKeys().makeMap();
 
 	private final String classPrefix;
 
@@ -64,7 +66,7 @@ enum FrameworkTask {
 
 	private static Optional<String> findName(Object subject) {
 		if (ask(subject, "getComponentName") instanceof String component && !component.isBlank()) {
-			return Optional.of(SPRINGS_PACKAGE.matcher(component).replaceAll(""));
+			return Optional.of(GENERATED.matcher(component).replaceAll(""));
 		}
 		if (subject.getClass().getName().startsWith("org.aspectj.")
 				&& ask(subject, "getMethod") instanceof Method method) {
@@ -76,7 +78,12 @@ enum FrameworkTask {
 
 	private static @Nullable Object ask(Object subject, String getter) {
 		Method method = ReflectionUtils.findMethod(subject.getClass(), getter);
-		return (method != null && method.trySetAccessible()) ? ReflectionUtils.invokeMethod(method, subject) : null;
+		try {
+			return (method != null && method.trySetAccessible()) ? method.invoke(subject) : null;
+		}
+		catch (ReflectiveOperationException noAnswer) {
+			return null;
+		}
 	}
 
 }

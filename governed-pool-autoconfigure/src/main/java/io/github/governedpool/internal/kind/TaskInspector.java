@@ -147,8 +147,10 @@ public final class TaskInspector {
 		if (subject == null) {
 			return false;
 		}
+		TaskShape shape = TaskShape.of(subject.getClass());
+		declaredKind = (declaredKind != null) ? declaredKind : shape.declaredKind();
 		subjectName = FrameworkTask.nameOf(subject);
-		if (subjectName == null && !TaskShape.of(subject.getClass()).library()) {
+		if (subjectName == null && !shape.library()) {
 			code = subject;
 		}
 		return subjectName != null || code != null;
