@@ -101,9 +101,11 @@ public final class PoolDrain {
 	 */
 	public synchronized void run() {
 		// One pool's tasks may submit to another, so all stay open until all are idle.
-		awaitAll(PoolShutdown::isReadyForDestruction, this::deadline);
+		boolean inTime = awaitAll(PoolShutdown::isReadyForDestruction, this::deadline);
+		// A task that has come since then is a late one, and no reason to close.
 		List<Pool> closing = pools.stream()
-			.filter((pool) -> !pool.shutdown().takesLateTasks() || !pool.shutdown().isReadyForDestruction())
+			.filter((pool) -> !pool.shutdown().takesLateTasks()
+					|| (!inTime && !pool.shutdown().isReadyForDestruction()))
 			.toList();
 		List<Pool> reopening = closing.stream()
 			.filter((pool) -> pool.shutdown().takesLateTasks() && !pool.shutdown().hasBegun())
@@ -131,13 +133,13 @@ public final class PoolDrain {
 	}
 
 	@GuardedBy("this")
-	private void awaitAll(Predicate<PoolShutdown> condition, Supplier<Duration> limit) {
+	private boolean awaitAll(Predicate<PoolShutdown> condition, Supplier<Duration> limit) {
 		hasRun = true;
 		if (!clock.isRunning()) {
 			clock.start();
 		}
 		List<Pool> all = List.copyOf(pools);
-		waitUntil(() -> holdsAtOnce(all, condition), clock, limit);
+		return waitUntil(() -> holdsAtOnce(all, condition), clock, limit);
 	}
 
 	@GuardedBy("this")
@@ -171,12 +173,17 @@ public final class PoolDrain {
 		return pools.stream().mapToLong((pool) -> pool.snapshot().tasks().submitted()).sum();
 	}
 
+	/** Returns false if the time ran out. */
 	@GuardedBy("this")
-	private void waitUntil(BooleanSupplier condition, Stopwatch clock, Supplier<Duration> limit) {
-		while (!condition.getAsBoolean() && clock.elapsed().compareTo(limit.get()) < 0) {
+	private boolean waitUntil(BooleanSupplier condition, Stopwatch clock, Supplier<Duration> limit) {
+		while (!condition.getAsBoolean()) {
+			if (clock.elapsed().compareTo(limit.get()) >= 0) {
+				return false;
+			}
 			interruptThoseThatAsk();
 			Uninterruptibles.sleepUninterruptibly(POLL.toNanos(), TimeUnit.NANOSECONDS);
 		}
+		return true;
 	}
 
 	/** Until the other pools are done, their tasks may need this one's. */
