@@ -70,8 +70,8 @@ public class GovernedPoolAutoConfiguration {
 	}
 
 	@Bean
-	Settings governedSettings(ConfigurableEnvironment environment) {
-		Settings settings = new Settings(environment);
+	Settings governedSettings(ConfigurableEnvironment environment, ConfigurableListableBeanFactory beans) {
+		Settings settings = new Settings(environment, PoolBeanRegistrar.springFindsNoExecutor(beans));
 		InvalidSettingsException.throwIfAny(settings.problems());
 		return settings;
 	}

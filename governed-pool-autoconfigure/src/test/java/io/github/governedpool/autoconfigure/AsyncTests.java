@@ -1,7 +1,9 @@
 package io.github.governedpool.autoconfigure;
 
 import java.io.IOException;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
@@ -12,6 +14,7 @@ import java.util.stream.IntStream;
 import io.github.governedpool.Gate;
 import io.github.governedpool.GovernedPools;
 import io.github.governedpool.PoolSnapshot;
+import io.github.governedpool.internal.tuning.Tuner;
 import org.aopalliance.intercept.MethodInterceptor;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -32,6 +35,7 @@ import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Role;
+import org.springframework.core.env.MapPropertySource;
 import org.springframework.core.task.SimpleAsyncTaskExecutor;
 import org.springframework.core.task.TaskRejectedException;
 import org.springframework.scheduling.annotation.Async;
@@ -89,15 +93,32 @@ class AsyncTests {
 	void callsThatHadAThreadEachStillRunAtOnceUnlessThePoolIsGivenASize() {
 		ApplicationContextRunner application = runner.withBean(ExecutorService.class,
 				Executors::newSingleThreadExecutor);
-		application.run((context) -> {
-			try (Gate gate = new Gate()) {
-				IntStream.range(0, 50)
-					.forEach((i) -> context.getBean(GovernedPools.class).executor("default", "call").execute(gate));
-				gate.awaitEntered(50);
-			}
-		});
+		application
+			.withPropertyValues("spring.task.execution.pool.core-size=2", "governed.pools.default.run-timeout=1m")
+			.run((context) -> {
+				try (Gate gate = new Gate()) {
+					IntStream.range(0, 50)
+						.forEach((i) -> context.getBean(GovernedPools.class).executor("default", "call").execute(gate));
+					gate.awaitEntered(50);
+				}
+			});
 		application.withPropertyValues("governed.defaults.core-size=3")
 			.run((context) -> assertThat(Apps.snapshot(context, "default").maxSize()).isEqualTo(3));
+		application.withUserConfiguration(Scheduling.class)
+			.run((context) -> assertThat(Apps.snapshot(context, "default").maxSize()).isEqualTo(8));
+	}
+
+	@Test
+	void aRefreshSizesThatPoolAndUnsizesIt() {
+		runner.withBean(ExecutorService.class, Executors::newSingleThreadExecutor).run((context) -> {
+			Map<String, Object> refreshed = new HashMap<>(Map.of("governed.pools.default.max-size", 8));
+			context.getEnvironment().getPropertySources().addFirst(new MapPropertySource("refreshed", refreshed));
+			context.getBean(Tuner.class).refresh(context.getEnvironment());
+			assertThat(Apps.snapshot(context, "default").maxSize()).isEqualTo(8);
+			refreshed.clear();
+			context.getBean(Tuner.class).refresh(context.getEnvironment());
+			assertThat(Apps.snapshot(context, "default").maxSize()).isEqualTo(1000);
+		});
 	}
 
 	@Test

@@ -8,6 +8,8 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executor;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -37,6 +39,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 import org.springframework.beans.factory.DisposableBean;
 import org.springframework.beans.factory.annotation.Autowired;
+import org.springframework.beans.factory.annotation.Qualifier;
 import org.springframework.beans.factory.support.DefaultListableBeanFactory;
 import org.springframework.boot.LazyInitializationBeanFactoryPostProcessor;
 import org.springframework.boot.SpringApplication;
@@ -242,12 +245,32 @@ class ShutdownTests {
 	}
 
 	@Test
+	void soMayOneThatWouldHaveHadAThreadOfItsOwn() {
+		runner.withBean(ExecutorService.class, Executors::newSingleThreadExecutor)
+			.withPropertyValues("governed.pools.default.thread-name-prefix=loop-")
+			.withUserConfiguration(LoopOnDefault.class)
+			.run((context) -> {
+				LoopsUntilDestroyed bean = context.getBean(LoopsUntilDestroyed.class);
+				context.close();
+				assertThat(bean.interrupted).isCompletedWithValue(false);
+			});
+	}
+
+	@Test
 	void theDefaultPoolTakesLateTasksAfterTheDeadlineHasEndedItsOthers() {
 		AtomicBoolean ran = new AtomicBoolean();
 		runner.withPropertyValues("governed.shutdown-timeout=1ms")
 			.withBean(SubmitsWhenDestroyed.class, (Runnable) () -> ran.set(!Thread.interrupted()))
 			.run((context) -> Apps.pool(context, "applicationTaskExecutor").execute(new Gate()));
 		assertThat(ran).isTrue();
+	}
+
+	static class LoopOnDefault extends LoopsUntilDestroyed {
+
+		LoopOnDefault(@Qualifier("default") AsyncTaskExecutor executor) {
+			super(executor);
+		}
+
 	}
 
 	static class LoopsUntilDestroyed implements DisposableBean {

@@ -9,7 +9,6 @@ import io.github.governedpool.internal.settings.Settings;
 
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
-import org.springframework.boot.autoconfigure.task.TaskExecutionAutoConfiguration;
 
 /**
  * The factory methods of the pool and bulkhead beans. Public, for Spring's AOT
@@ -31,10 +30,7 @@ public final class PoolBeanFactory implements SmartInitializingSingleton {
 		this.beans = beans;
 		// Boot's executor takes tasks until its own bean is destroyed.
 		defaultPool().shutdown().takeLateTasksIf(true);
-		if (!settings.isDefaultPoolDeclared() && !PoolBeanRegistrar.isPool(beans,
-				TaskExecutionAutoConfiguration.APPLICATION_TASK_EXECUTOR_BEAN_NAME)) {
-			defaultPool().update(settings.defaultPool()::inPlaceOfThreadPerCall);
-		}
+		defaultPool().shutdown().shutDownLateIf(settings.defaultPool().isInPlaceOfThreadPerCall());
 	}
 
 	public GovernedExecutor poolExecutor(String pool) {

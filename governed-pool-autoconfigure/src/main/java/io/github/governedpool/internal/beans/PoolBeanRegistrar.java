@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 import io.github.governedpool.Bulkhead;
 import io.github.governedpool.internal.audit.BeanReferences;
@@ -25,6 +26,7 @@ import org.springframework.beans.factory.support.DefaultListableBeanFactory;
 import org.springframework.beans.factory.support.RootBeanDefinition;
 import org.springframework.boot.autoconfigure.task.TaskExecutionAutoConfiguration;
 import org.springframework.core.env.ConfigurableEnvironment;
+import org.springframework.core.task.TaskExecutor;
 
 /**
  * Registers a bean for each pool and bulkhead, and stops start-up if anything is wrong.
@@ -156,6 +158,17 @@ public final class PoolBeanRegistrar implements BeanDefinitionRegistryPostProces
 	static boolean isBoots(ConfigurableListableBeanFactory beans, String name) {
 		String factory = beans.containsBeanDefinition(name) ? beans.getBeanDefinition(name).getFactoryBeanName() : null;
 		return factory != null && factory.startsWith(TaskExecutionAutoConfiguration.class.getPackageName());
+	}
+
+	/**
+	 * Whether Spring would start a thread for each bare {@code @Async} call. It takes the
+	 * only {@link TaskExecutor}, even if that is a scheduler.
+	 */
+	public static boolean springFindsNoExecutor(ConfigurableListableBeanFactory beans) {
+		boolean replacesBoots = beans.containsBeanDefinition(BOOTS_EXECUTOR) && isPool(beans, BOOTS_EXECUTOR);
+		return !replacesBoots && Stream.of(beans.getBeanNamesForType(TaskExecutor.class, true, false))
+			.filter((name) -> !isPool(beans, name))
+			.count() != 1 && !beans.containsLocalBean("taskExecutor");
 	}
 
 	public static boolean isPool(ConfigurableListableBeanFactory beans, String name) {

@@ -47,9 +47,12 @@ public final class DefaultPool {
 	/** Every place that gives it settings, most specific first. */
 	private final List<Layer> given;
 
-	DefaultPool(Environment environment, List<Layer> own, Layer defaults) {
+	private final boolean inPlaceOfThreadPerCall;
+
+	DefaultPool(Environment environment, List<Layer> own, Layer defaults, boolean inPlaceOfThreadPerCall) {
 		this.boot = Binder.get(environment);
 		this.own = own;
+		this.inPlaceOfThreadPerCall = inPlaceOfThreadPerCall;
 		this.given = new ArrayList<>(own);
 		given.add(isBootVirtual() ? fromBootsVirtual(defaults) : fromBootsPool());
 		given.add(inheritable(defaults));
@@ -69,8 +72,13 @@ public final class DefaultPool {
 		if (!isGiven("queue-capacity") && !isGiven("rejection")) {
 			implied.putAll(Map.of("rejection", Policy.WAIT, "rejection-wait", PATIENCE));
 		}
-		if (!isBootVirtual() && bootsQueue().isPresent() && !isGiven("max-size")) {
+		if (!isBootVirtual() && !inPlaceOfThreadPerCall && bootsQueue().isPresent() && !isGiven("max-size")) {
 			implied.putAll(noMaximum(MANY_THREADS));
+		}
+		if (inPlaceOfThreadPerCall
+				&& Stream.of("core-size", "max-size", "queue-capacity", "growth", "threads").noneMatch(this::isGiven)) {
+			// Calls that had a thread each may wait for each other.
+			implied.putAll(Map.of("max-size", MANY_THREADS, "growth", PoolSettings.Growth.THREADS_FIRST));
 		}
 		List<Layer> layers = new ArrayList<>(given);
 		layers.add(new Layer(BOOT + ".pool", implied));
@@ -131,6 +139,10 @@ public final class DefaultPool {
 	/** Returns the finite values that the user gave Boot's pool. */
 	private Layer fromBootsPool() {
 		Map<String, Object> values = withPrefix();
+		if (inPlaceOfThreadPerCall) {
+			// Spring ignored these sizes.
+			return new Layer(BOOT + ".pool", values);
+		}
 		Integer core = finite("pool.core-size", 0, Threads.POOLED.limit()).orElse(null);
 		putIfSet(values, "core-size", core);
 		// Boot's executor runs one thread when its core size is zero.
@@ -179,12 +191,10 @@ public final class DefaultPool {
 	}
 
 	/**
-	 * Returns the pool as it is where Boot makes no executor. It then gets only calls
-	 * that Spring would have given a thread each, and that may wait for each other.
+	 * Whether Spring would have found no executor, and started a thread for each call.
 	 */
-	public PoolSettings.Builder inPlaceOfThreadPerCall(PoolSettings.Builder pool) {
-		return Stream.of("core-size", "max-size", "growth", "threads").anyMatch(this::isGiven) ? pool
-				: pool.maxSize(MANY_THREADS).growth(PoolSettings.Growth.THREADS_FIRST);
+	public boolean isInPlaceOfThreadPerCall() {
+		return inPlaceOfThreadPerCall;
 	}
 
 	/** With no bound on its queue, Boot's executor never grows past its core size. */

@@ -56,6 +56,14 @@ public final class Settings {
 	private final Duration shutdownTimeout;
 
 	public Settings(ConfigurableEnvironment environment) {
+		this(environment, false);
+	}
+
+	/**
+	 * Reads the settings.
+	 * @param threadPerCall whether Spring would find no executor for {@code @Async}
+	 */
+	public Settings(ConfigurableEnvironment environment, boolean threadPerCall) {
 		reader = new SettingsReader(RawSetting.in(environment), problems);
 		properties = reader.bind();
 		Layer defaults = new Layer("governed.defaults", reader.valuesUnder("defaults"));
@@ -69,7 +77,7 @@ public final class Settings {
 				resolve(PoolSettings.named(name).build(), ownLayer(name), List.of(defaults));
 			}
 		}
-		defaultPool = new DefaultPool(environment, ofDefaultPool, defaults);
+		defaultPool = new DefaultPool(environment, ofDefaultPool, defaults, threadPerCall);
 		resolve(DefaultPool.builtIn(), defaultPool.layers(), List.of());
 		for (String name : reader.namesUnder("bulkheads")) {
 			if (isUsable("governed.bulkheads", name)) {

@@ -3,8 +3,6 @@ package io.github.governedpool.internal.tuning;
 import java.util.Set;
 import java.util.function.Supplier;
 
-import io.github.governedpool.internal.settings.Settings;
-
 import org.springframework.context.ApplicationEvent;
 import org.springframework.context.event.SmartApplicationListener;
 import org.springframework.core.env.ConfigurableEnvironment;
@@ -38,7 +36,7 @@ public final class RefreshListener implements SmartApplicationListener {
 
 	@Override
 	public void onApplicationEvent(ApplicationEvent event) {
-		tuner.get().refresh(new Settings(environment));
+		tuner.get().refresh(environment);
 	}
 
 }

@@ -37,6 +37,8 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
+import org.springframework.core.env.ConfigurableEnvironment;
+
 import static com.google.common.base.Preconditions.checkArgument;
 
 /**
@@ -96,7 +98,8 @@ public final class Tuner implements Controls {
 	 * Applies what differs between the old configuration and the new, or if any of it is
 	 * wrong, nothing.
 	 */
-	public synchronized void refresh(Settings fresh) {
+	public synchronized void refresh(ConfigurableEnvironment environment) {
+		Settings fresh = new Settings(environment, configured.defaultPool().isInPlaceOfThreadPerCall());
 		List<Runnable> steps = new ArrayList<>();
 		List<String> needRestart = new ArrayList<>(fresh.differencesNeedingRestart(configured));
 		try {
