@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.stream.Stream;
 
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import io.github.governedpool.Replayable;
@@ -16,6 +17,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
+import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.scheduling.annotation.Async;
 import org.springframework.scheduling.concurrent.ThreadPoolTaskExecutor;
 
@@ -49,6 +51,22 @@ class ReplayDeclarationTests extends ReplayFixture {
 			.run((context) -> assertThat(context.getStartupFailure()).hasMessageContainingAll("5 problems",
 					"returns a value", "has the same name", "not a governed pool", "cannot be read back",
 					"not an @Async method"));
+	}
+
+	@Test
+	void soDoesABeanThatCouldNotBeProxied() {
+		Stream
+			.of(bare().withInitializer((context) -> context.getBeanFactory().registerSingleton("heir", new Heir(body))),
+					bare().withBean(Heir.class, body).withBean(NeedsItEarly.class))
+			.forEach((application) -> application
+				.run((context) -> assertThat(context).getFailure().hasMessageContaining("too early to be proxied")));
+	}
+
+	@Test
+	void aPrototypeWhoseClassIsKnownOnlyOnceItIsMadeIsRefusedThen() {
+		bare().withBean(Sender.class, () -> new Heir(body), (definition) -> definition.setScope("prototype"))
+			.run((context) -> assertThatThrownBy(() -> context.getBean(Sender.class))
+				.hasMessageContaining("not a singleton"));
 	}
 
 	@Test
@@ -88,6 +106,9 @@ class ReplayDeclarationTests extends ReplayFixture {
 			pool.execute(ship.with(new Parcel(List.of(new Item()), null, new LinkedHashSet<>(List.of("b", "a")))));
 			body.awaitRan("[b, a]");
 		});
+	}
+
+	record NeedsItEarly(Sender sender) implements BeanPostProcessor {
 	}
 
 	record Parcel(List<Item> items, Carrier carrier, Set<String> tags) {

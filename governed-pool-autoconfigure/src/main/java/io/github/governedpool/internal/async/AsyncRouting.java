@@ -49,6 +49,9 @@ public final class AsyncRouting {
 	/** An attribute of a pool's bean definition. */
 	public static final String REPLACED_BY_TEST = "governedReplacedByTest";
 
+	/** An attribute of any bean's definition. */
+	public static final String OVERRIDDEN_BY_TEST = "governedOverriddenByTest";
+
 	private static final String BOOTS_PACKAGE = TaskExecutionAutoConfiguration.class.getPackageName();
 
 	private final ConfigurableListableBeanFactory beans;
@@ -134,6 +137,10 @@ public final class AsyncRouting {
 		String name = new EmbeddedValueResolver(beans).resolveStringValue(method.executor());
 		return StringUtils.hasLength(name) ? BeanFactoryAnnotationUtils.qualifiedBeanOfType(beans, Executor.class, name)
 				: bare.get();
+	}
+
+	boolean mayBeReplacedByTest(String bean) {
+		return beans.containsBeanDefinition(bean) && beans.getBeanDefinition(bean).hasAttribute(OVERRIDDEN_BY_TEST);
 	}
 
 	/** Whether a method's pool has been replaced by a test. */

@@ -12,6 +12,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Supplier;
@@ -29,7 +30,10 @@ import io.github.governedpool.internal.stats.ReportedFailure;
 import org.aopalliance.intercept.MethodInterceptor;
 import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
+import org.springframework.aop.framework.AopProxyUtils;
 import org.springframework.aop.interceptor.AsyncUncaughtExceptionHandler;
 import org.springframework.aop.support.AopUtils;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
@@ -39,9 +43,11 @@ import org.springframework.core.GenericTypeResolver;
 import org.springframework.core.MethodIntrospector;
 import org.springframework.core.annotation.AnnotatedElementUtils;
 import org.springframework.core.annotation.AnnotationUtils;
+import org.springframework.util.ClassUtils;
 import org.springframework.util.ReflectionUtils;
 import org.springframework.util.function.SingletonSupplier;
 
+import static com.google.common.base.Preconditions.checkState;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -55,6 +61,8 @@ import static java.util.Objects.requireNonNullElse;
  */
 public final class ReplayableMethods {
 
+	private static final Logger logger = LoggerFactory.getLogger(ReplayableMethods.class);
+
 	private final ConfigurableListableBeanFactory beans;
 
 	private final AsyncRouting routing;
@@ -64,6 +72,11 @@ public final class ReplayableMethods {
 	private final List<Declared> declarations = new CopyOnWriteArrayList<>();
 
 	private final Map<Method, String> objections = new ConcurrentHashMap<>();
+
+	/** The names of the beans that have been looked at. */
+	private final Set<String> seen = ConcurrentHashMap.newKeySet();
+
+	private volatile boolean started;
 
 	@SuppressWarnings("ThreadLocalUsage")
 	private final ThreadLocal<@Nullable String> replaying = new ThreadLocal<>();
@@ -79,9 +92,31 @@ public final class ReplayableMethods {
 		return declarations.stream().filter((each) -> !routing.goesToStandIn(each.method())).map(Declared::declaration);
 	}
 
-	/** Returns the methods that cannot work, each with the reason. */
-	public Map<Method, String> objections() {
+	/**
+	 * Returns the methods that cannot work, each with the reason. From now on, a bean
+	 * that has such a method cannot be made.
+	 */
+	public Map<Method, String> finishStartUp() {
+		for (String name : beans.getSingletonNames()) {
+			Object bean = seen.contains(name) ? null : beans.getSingleton(name);
+			if (bean != null && !routing.mayBeReplacedByTest(name)) {
+				objectToAll(AopProxyUtils.ultimateTargetClass(bean),
+						"Its bean was registered as an object, or made too early to be proxied, as when a BeanPostProcessor needs it");
+			}
+		}
+		started = true;
 		return Collections.unmodifiableMap(objections);
+	}
+
+	private void objectToAll(Class<?> beanClass, String why) {
+		if (!FrameworkClasses.contain(beanClass)) {
+			in(beanClass).keySet().forEach((method) -> object(method, why));
+		}
+	}
+
+	private void object(Method method, String why) {
+		checkState(!started, "@Replayable cannot work on %s. %s", ClassUtils.getQualifiedMethodName(method), why);
+		objections.put(method, why);
 	}
 
 	/** Returns a class's replayable methods. */
@@ -101,11 +136,14 @@ public final class ReplayableMethods {
 	}
 
 	/** Notes any replayable method of a bean that Spring gave no {@code @Async} proxy. */
-	void checkUnproxied(Class<?> beanClass) {
-		if (!FrameworkClasses.contain(beanClass)) {
-			in(beanClass).keySet()
-				.forEach((method) -> objections.put(method,
-						"It is not an @Async method, or @Async is not enabled with proxies"));
+	void checkUnproxied(String beanName, Class<?> beanClass) {
+		note(beanName);
+		objectToAll(beanClass, "It is not an @Async method, or @Async is not enabled with proxies");
+	}
+
+	private void note(String beanName) {
+		if (!started) {
+			seen.add(beanName);
 		}
 	}
 
@@ -114,11 +152,12 @@ public final class ReplayableMethods {
 	 * methods.
 	 */
 	MethodInterceptor intercept(String beanName, Class<?> beanClass, MethodInterceptor plain) {
+		note(beanName);
 		Map<Method, Declared> declared = new HashMap<>();
 		Map<Method, AsyncMethod> async = Maps.uniqueIndex(AsyncMethod.in(beanClass), AsyncMethod::method);
 		in(beanClass)
 			.forEach((method, annotation) -> objectionTo(beanName, method, annotation, async.containsKey(method))
-				.ifPresentOrElse((why) -> objections.put(method, why),
+				.ifPresentOrElse((why) -> object(method, why),
 						() -> declared.put(method, declare(beanName, requireNonNull(async.get(method)), annotation))));
 		if (declared.isEmpty()) {
 			return plain;
@@ -211,7 +250,14 @@ public final class ReplayableMethods {
 				ReflectionUtils.rethrowException(ex.getTargetException());
 				return;
 			}
-			handler.handleUncaughtException(ex.getTargetException(), method, arguments);
+			try {
+				handler.handleUncaughtException(ex.getTargetException(), method, arguments);
+			}
+			catch (RuntimeException | Error handlersOwn) {
+				// The task's own failure decides whether it is retried.
+				logger.warn("The exception handler for {} failed", ClassUtils.getQualifiedMethodName(method),
+						handlersOwn);
+			}
 			throw new ReportedFailure(ex.getTargetException());
 		}
 		finally {

@@ -16,7 +16,7 @@ import org.springframework.core.Ordered;
  * Makes {@code @MockitoBean}, {@code @MockitoSpyBean}, {@code @TestBean} and Boot 3's
  * {@code @MockBean} work on pools. While Spring applies its own, a field's name selects a
  * pool as it does for injection. This post-processor runs just afterwards, and marks the
- * pools that were replaced.
+ * beans that were replaced.
  */
 final class BeanOverrides implements BeanFactoryPostProcessor, Ordered {
 
@@ -49,9 +49,12 @@ final class BeanOverrides implements BeanFactoryPostProcessor, Ordered {
 	@Override
 	public void postProcessBeanFactory(ConfigurableListableBeanFactory beans) {
 		((DefaultListableBeanFactory) beans).setAutowireCandidateResolver(springs);
-		for (String name : pools) {
+		for (String name : beans.getBeanDefinitionNames()) {
 			if (beans.containsSingleton(name)) {
-				beans.getBeanDefinition(name).setAttribute(AsyncRouting.REPLACED_BY_TEST, true);
+				beans.getBeanDefinition(name)
+					.setAttribute(
+							pools.contains(name) ? AsyncRouting.REPLACED_BY_TEST : AsyncRouting.OVERRIDDEN_BY_TEST,
+							true);
 			}
 		}
 	}

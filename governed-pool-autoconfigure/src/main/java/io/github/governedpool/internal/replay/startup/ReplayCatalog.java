@@ -85,7 +85,7 @@ public final class ReplayCatalog implements Catalog {
 			}
 		}
 		List<Problem> problems = new ArrayList<>();
-		methods.objections()
+		methods.finishStartUp()
 			.forEach((method, why) -> problems.add(new Problem("@Replayable", ClassUtils.getQualifiedMethodName(method),
 					why,
 					"Put @Replayable on a void, non-final @Async method of a singleton bean, with valid attributes")));
