@@ -27,6 +27,7 @@ import io.micrometer.tracing.brave.bridge.BraveTracer;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.slf4j.MDC;
 
@@ -36,6 +37,7 @@ import org.springframework.core.task.TaskDecorator;
 import org.springframework.core.task.support.ContextPropagatingTaskDecorator;
 import org.springframework.mock.web.MockHttpServletRequest;
 import org.springframework.security.authentication.TestingAuthenticationToken;
+import org.springframework.security.authentication.UsernamePasswordAuthenticationToken;
 import org.springframework.security.core.Authentication;
 import org.springframework.security.core.GrantedAuthority;
 import org.springframework.security.core.context.SecurityContext;
@@ -97,7 +99,7 @@ class ReplayContextTests extends ReplayFixture {
 	}
 
 	static Stream<Object> tenants() {
-		return Stream.of(42L, 42, "42", UUID.randomUUID(), new BigInteger("42"));
+		return Stream.of(42L, 42, "42", UUID.randomUUID(), new BigInteger("42"), Locale.KOREA);
 	}
 
 	@ParameterizedTest
@@ -134,6 +136,43 @@ class ReplayContextTests extends ReplayFixture {
 		});
 	}
 
+	static Stream<Arguments> hiddenValues() {
+		Supplier<Object> orRandom = () -> Objects.requireNonNullElseGet(TENANT.get(), UUID::randomUUID);
+		Supplier<Object> orTrue = () -> Objects.requireNonNullElse(TENANT.get(), true);
+		Supplier<Object> plain = TENANT::get;
+		return Stream.of(Arguments.of("private", plain), Arguments.of(Locale.KOREA, plain),
+				Arguments.of("private", orRandom), Arguments.of(false, orTrue));
+	}
+
+	@ParameterizedTest
+	@MethodSource("hiddenValues")
+	void soIsWhatOneOfSeveralDecoratorsOfAClassCarries(Object value, Supplier<Object> read) {
+		runner().withBean("inner", TaskDecorator.class, () -> carrying(read))
+			.withBean("outer", TaskDecorator.class, () -> carrying(() -> null))
+			.run((context) -> {
+				ReplayApp.sendSms(context, "with no value");
+				TENANT.set(value);
+				assertThatIllegalStateException().isThrownBy(() -> ReplayApp.sendSms(context, "x"));
+			});
+	}
+
+	private static TaskDecorator carrying(Supplier<Object> read) {
+		return (task) -> {
+			Object value = read.get();
+			return () -> {
+				Objects.hash(value);
+				task.run();
+			};
+		};
+	}
+
+	@Test
+	void aLoginWithNoAuthoritiesArrivesByNameAndUnauthenticated() {
+		SecurityContextHolder.getContext().setAuthentication(new UsernamePasswordAuthenticationToken("ann", "s3cret"));
+		sendAndRestart(runner(), () -> SecurityContextHolder.getContext().getAuthentication());
+		assertThat(seen).containsExactly(new UsernamePasswordAuthenticationToken("ann", null));
+	}
+
 	@Test
 	void registeringADecoratorsTenantIsTheCure() {
 		TENANT.set(42L);
@@ -161,8 +200,9 @@ class ReplayContextTests extends ReplayFixture {
 			String thread = Thread.currentThread().getName();
 			long millis = System.currentTimeMillis();
 			UUID id = UUID.randomUUID();
+			Locale locale = LocaleContextHolder.getLocale();
 			return () -> {
-				Objects.hash(shared, mdc, request, attributes, login, thread, millis, id, body);
+				Objects.hash(shared, mdc, request, attributes, login, thread, millis, id, locale, body);
 				task.run();
 			};
 		};
@@ -172,6 +212,7 @@ class ReplayContextTests extends ReplayFixture {
 			.run((context) -> {
 				MDC.put("request", "r1");
 				RequestContextHolder.setRequestAttributes(new ServletRequestAttributes(new MockHttpServletRequest()));
+				LocaleContextHolder.setLocale(Locale.KOREA);
 				logIn("ann", "s3cret");
 				IntStream.range(0, 200).forEach((i) -> ReplayApp.sendSms(context, "x"));
 				await().until(() -> body.ran.size() == 200);

@@ -6,8 +6,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
 
 import org.jspecify.annotations.Nullable;
+
+import org.springframework.util.function.SingletonSupplier;
 
 /**
  * Writes and reads a task's arguments. What a task receives equals what was passed: a
@@ -18,10 +21,13 @@ public final class ArgumentCodec {
 
 	private final Json json;
 
+	private final Supplier<Json> withoutComputed;
+
 	private final Map<Class<?>, Boolean> writtenByFields = new ConcurrentHashMap<>();
 
 	public ArgumentCodec(Json json) {
 		this.json = json;
+		this.withoutComputed = SingletonSupplier.of(json::withoutComputed);
 	}
 
 	/** Returns why a type cannot be a replayable's parameter. */
@@ -62,8 +68,9 @@ public final class ArgumentCodec {
 		@Nullable Object[] arguments = json.readAll(stored, types);
 		String rewritten = json.writeAll(arguments, types);
 		// A serializer that encrypts never writes the same text twice, and cannot be
-		// judged.
-		if (!JsonComparison.isSame(stored, rewritten, json) && rewritten.equals(json.writeAll(arguments, types))) {
+		// judged. What a getter computes may change with time, and is never read.
+		if (!JsonComparison.isSame(stored, rewritten, json) && rewritten.equals(json.writeAll(arguments, types))
+				&& !JsonComparison.isSame(stored, withoutComputed.get().writeAll(arguments, types), json)) {
 			throw new ValueWouldChangeException();
 		}
 		return arguments;

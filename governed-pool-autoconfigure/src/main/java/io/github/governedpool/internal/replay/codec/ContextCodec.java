@@ -42,12 +42,12 @@ public final class ContextCodec {
 	static final String REGISTER = "Register its thread-local with ContextRegistry, holding a String, Long, Integer or UUID";
 
 	/** A row names one of these, and never a class. */
-	private static final Map<String, ValueType> TYPES = Maps.uniqueIndex(
-			List.of(new ValueType(String.class, (text) -> text), new ValueType(Long.class, Long::valueOf),
-					new ValueType(Integer.class, Integer::valueOf), new ValueType(Short.class, Short::valueOf),
-					new ValueType(Boolean.class, Boolean::valueOf), new ValueType(BigInteger.class, BigInteger::new),
-					new ValueType(BigDecimal.class, BigDecimal::new), new ValueType(UUID.class, UUID::fromString)),
-			(type) -> type.type().getSimpleName());
+	private static final Map<String, ValueType> TYPES = Maps
+		.uniqueIndex(List.of(new ValueType(String.class, (text) -> text), new ValueType(Long.class, Long::valueOf),
+				new ValueType(Integer.class, Integer::valueOf), new ValueType(Short.class, Short::valueOf),
+				new ValueType(Boolean.class, Boolean::valueOf), new ValueType(BigInteger.class, BigInteger::new),
+				new ValueType(BigDecimal.class, BigDecimal::new), new ValueType(UUID.class, UUID::fromString),
+				new ValueType(Locale.class, ContextCodec::localeOf)), (type) -> type.type().getSimpleName());
 
 	private final Json json;
 
@@ -76,7 +76,8 @@ public final class ContextCodec {
 				locals.put(key, text);
 			}
 			else if (value != null && isStorable(value)) {
-				values.put(keyOf(accessor), value.getClass().getSimpleName() + ":" + value);
+				values.put(keyOf(accessor),
+						value.getClass().getSimpleName() + ":" + ((value instanceof Locale own) ? textOf(own) : value));
 			}
 			else if (asCaller && value != null && !HiddenContextCheck.needsNoStoring(value)) {
 				throw new UnstorableContextException("the thread-local '" + keyOf(accessor) + "' holds a "

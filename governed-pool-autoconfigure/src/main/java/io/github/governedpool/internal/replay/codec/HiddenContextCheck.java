@@ -20,6 +20,7 @@ import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 
@@ -44,8 +45,7 @@ import static java.util.Objects.requireNonNull;
  * It has them capture on the caller's thread, and looks at what they hold. If that is
  * more than the MDC and the like, it has them capture again on a clean thread with only
  * the stored context, as they will when the task runs. What then differs would be lost. A
- * value that also differs between two clean captures is a time or a random id, and not
- * context.
+ * value that differs at every capture is a time or a random id, and not context.
  */
 final class HiddenContextCheck {
 
@@ -58,7 +58,7 @@ final class HiddenContextCheck {
 			"org.springframework.web.context.request.", "org.springframework.context.i18n.",
 			"org.springframework.security.core.context.SecurityContext",
 			"org.springframework.security.core.Authentication", "org.springframework.core.task.TaskDecorator",
-			"java.lang.Thread", "java.lang.ClassLoader", "java.lang.Class", "java.util.Locale");
+			"java.lang.Thread", "java.lang.ClassLoader", "java.lang.Class");
 
 	private static final ClassValue<Boolean> IGNORED = new ClassValue<>() {
 		@Override
@@ -74,6 +74,8 @@ final class HiddenContextCheck {
 
 	private static final int MAX_DEPTH = 6;
 
+	private static final int MAX_LAYERS = 32;
+
 	private static final Runnable PROBE = () -> {
 	};
 
@@ -86,7 +88,7 @@ final class HiddenContextCheck {
 	 * The wrappers whose decorators have worked on a clean thread. One that insists on a
 	 * request would fail every attempt, though it holds nothing that needs storing.
 	 */
-	private final Set<Class<?>> triedClean = ConcurrentHashMap.newKeySet();
+	private final Set<Holder> triedClean = ConcurrentHashMap.newKeySet();
 
 	HiddenContextCheck(Propagation propagation, ThreadFactory threads) {
 		this.propagation = propagation;
@@ -132,40 +134,42 @@ final class HiddenContextCheck {
 	}
 
 	private void compare(UnaryOperator<Runnable> decorators, Supplier<TaskContext> stored) {
-		Map<Class<?>, Object> callers = capture(decorators);
-		if (lost(callers, Map.of(), Map.of()).isEmpty() && triedClean.containsAll(callers.keySet())) {
+		Map<Holder, Object> callers = capture(decorators);
+		if (lost(callers, Others.NONE).isEmpty() && triedClean.containsAll(callers.keySet())) {
 			return;
 		}
 		TaskContext context = stored.get();
-		Map<Class<?>, Object> before = captureOnCleanThread(decorators, context);
+		Map<Holder, Object> clean = captureOnCleanThread(decorators, context);
 		triedClean.addAll(callers.keySet());
-		if (lost(callers, before, before).isEmpty()) {
+		if (lost(callers, new Others(callers, clean, clean)).isEmpty()) {
 			return;
 		}
-		// In this order, a clock that differs for the caller also differs for the other
-		// two.
-		lost(capture(decorators), before, captureOnCleanThread(decorators, context)).ifPresent((what) -> {
-			throw new UnstorableContextException(what + " that cannot be stored", ContextCodec.REGISTER);
-		});
+		// In this order, a clock that differs for the caller also differs within each
+		// pair.
+		lost(capture(decorators), new Others(callers, clean, captureOnCleanThread(decorators, context)))
+			.ifPresent((what) -> {
+				throw new UnstorableContextException(what + " that cannot be stored", ContextCodec.REGISTER);
+			});
 	}
 
-	/** Returns each carrier's value and each decorator's wrapper, by its class. */
-	private Map<Class<?>, Object> capture(UnaryOperator<Runnable> decorators) {
-		Map<Class<?>, Object> captured = new LinkedHashMap<>();
+	/** Returns each carrier's value and each decorator's wrapper. */
+	private Map<Holder, Object> capture(UnaryOperator<Runnable> decorators) {
+		Map<Holder, Object> captured = new LinkedHashMap<>();
 		for (Carrier carrier : propagation.carriers()) {
 			if (carrier instanceof TransmittableCarrier || carrier instanceof ThreadLocalCarrier) {
-				Optional.ofNullable(carrier.capture()).ifPresent((value) -> captured.put(carrier.getClass(), value));
+				Optional.ofNullable(carrier.capture())
+					.ifPresent((value) -> captured.put(new Holder(carrier.getClass(), 0), value));
 			}
 		}
-		addWrappers(decorators.apply(PROBE), captured);
+		addWrappers(decorators.apply(PROBE), 0, captured);
 		return captured;
 	}
 
-	private static void addWrappers(@Nullable Object wrapper, Map<Class<?>, Object> captured) {
-		if (isTask(wrapper) && !PROBE.equals(wrapper)
-				&& captured.putIfAbsent(requireNonNull(wrapper).getClass(), wrapper) == null) {
+	private static void addWrappers(@Nullable Object wrapper, int layer, Map<Holder, Object> captured) {
+		if (wrapper != null && isTask(wrapper) && !PROBE.equals(wrapper) && layer < MAX_LAYERS
+				&& captured.putIfAbsent(new Holder(wrapper.getClass(), layer), wrapper) == null) {
 			Fields.of(wrapper.getClass())
-				.forEach((field) -> addWrappers(ReflectionUtils.getField(field, wrapper), captured));
+				.forEach((field) -> addWrappers(ReflectionUtils.getField(field, wrapper), layer + 1, captured));
 		}
 	}
 
@@ -173,7 +177,7 @@ final class HiddenContextCheck {
 		return (value instanceof Runnable || value instanceof Callable) && !(value instanceof Thread);
 	}
 
-	private Map<Class<?>, Object> captureOnCleanThread(UnaryOperator<Runnable> decorators, TaskContext context) {
+	private Map<Holder, Object> captureOnCleanThread(UnaryOperator<Runnable> decorators, TaskContext context) {
 		String callersName = Thread.currentThread().getName();
 		Map<String, String> callersMdc = MDC.getCopyOfContextMap();
 		try {
@@ -199,46 +203,37 @@ final class HiddenContextCheck {
 		}
 	}
 
-	private static Optional<String> lost(Map<Class<?>, Object> callers, Map<Class<?>, Object> first,
-			Map<Class<?>, Object> second) {
-		return callers.entrySet().stream().flatMap((entry) -> {
-			Class<?> type = entry.getKey();
-			String holder = Carrier.class.isAssignableFrom(type)
-					? "a transmittable or inheritable thread-local holds a "
-					: "the TaskDecorator in " + type.getName().replaceFirst("\\$\\$Lambda.*", "") + " carries a ";
-			return lostWithin(entry.getValue(), first.get(type), second.get(type), 0)
-				.map((found) -> holder + found.getName())
-				.stream();
-		}).findFirst();
+	private static Optional<String> lost(Map<Holder, Object> callers, Others others) {
+		Function<Object, Others> parts = others.parts();
+		return callers.entrySet()
+			.stream()
+			.flatMap((entry) -> lostWithin(entry.getValue(), parts.apply(entry.getKey()), 0)
+				.map((found) -> entry.getKey().describe(found))
+				.stream())
+			.findFirst();
 	}
 
-	/**
-	 * Returns the class of a value that the caller has, and two clean captures agree in
-	 * lacking.
-	 */
+	/** Returns the class of a value that the caller has, and a clean capture lacks. */
 	@SuppressWarnings("ReferenceEquality")
-	private static Optional<Class<?>> lost(@Nullable Object value, @Nullable Object first, @Nullable Object second,
-			int depth) {
-		if (value == null || value == first || isTask(value) || needsNoStoring(value)) {
+	private static Optional<Class<?>> lost(@Nullable Object value, Others others, int depth) {
+		if (value == null || value == others.clean() || isTask(value) || needsNoStoring(value)) {
 			return Optional.empty();
 		}
 		if (depth < MAX_DEPTH && !partsOf(value).isEmpty()) {
-			return lostWithin(value, first, second, depth + 1);
+			return lostWithin(value, others, depth + 1);
 		}
-		boolean isDefault = first == null && (Boolean.FALSE.equals(value) || Optional.empty().equals(value));
-		return (isDefault || value.equals(first) || !Objects.equals(first, second)) ? Optional.empty()
+		boolean isDefault = others != Others.NONE && others.clean() == null
+				&& (Boolean.FALSE.equals(value) || Optional.empty().equals(value));
+		boolean steady = value.equals(others.callers()) || Objects.equals(others.clean(), others.cleanAgain());
+		return (isDefault || value.equals(others.clean()) || !steady) ? Optional.empty()
 				: Optional.of(value.getClass());
 	}
 
-	private static Optional<Class<?>> lostWithin(Object value, @Nullable Object first, @Nullable Object second,
-			int depth) {
-		Map<?, ?> firstParts = partsOf(first);
-		Map<?, ?> secondParts = partsOf(second);
+	private static Optional<Class<?>> lostWithin(Object value, Others others, int depth) {
+		Function<Object, Others> parts = others.parts();
 		return partsOf(value).entrySet()
 			.stream()
-			.flatMap((
-					part) -> lost(part.getValue(), firstParts.get(part.getKey()), secondParts.get(part.getKey()), depth)
-						.stream())
+			.flatMap((part) -> lost(part.getValue(), parts.apply(part.getKey()), depth).stream())
 			.findFirst();
 	}
 
@@ -264,6 +259,34 @@ final class HiddenContextCheck {
 			Fields.of(value.getClass()).forEach((field) -> parts.put(field, ReflectionUtils.getField(field, value)));
 		}
 		return parts;
+	}
+
+	/** A carrier, or a decorator's wrapper. Several layers may be of one class. */
+	private record Holder(Class<?> type, int layer) {
+
+		String describe(Class<?> value) {
+			return (Carrier.class.isAssignableFrom(type) ? "a transmittable or inheritable thread-local holds a "
+					: "the TaskDecorator in " + type.getName().replaceFirst("\\$\\$Lambda.*", "") + " carries a ")
+					+ value.getName();
+		}
+
+	}
+
+	/** What other captures have in the place of one of the caller's values. */
+	private record Others(@Nullable Object callers, @Nullable Object clean, @Nullable Object cleanAgain) {
+
+		/** Before any other has been made. */
+		static final Others NONE = new Others(null, null, null);
+
+		@SuppressWarnings("ReferenceEquality")
+		Function<Object, Others> parts() {
+			Map<?, ?> ofCallers = partsOf(callers);
+			Map<?, ?> ofClean = partsOf(clean);
+			Map<?, ?> ofCleanAgain = partsOf(cleanAgain);
+			return (key) -> (this == NONE) ? NONE
+					: new Others(ofCallers.get(key), ofClean.get(key), ofCleanAgain.get(key));
+		}
+
 	}
 
 }

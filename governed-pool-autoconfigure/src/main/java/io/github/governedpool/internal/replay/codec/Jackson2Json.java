@@ -13,14 +13,18 @@ import com.fasterxml.jackson.annotation.PropertyAccessor;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.json.JsonWriteFeature;
+import com.fasterxml.jackson.databind.BeanDescription;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.MapperFeature;
 import com.fasterxml.jackson.databind.Module;
+import com.fasterxml.jackson.databind.SerializationConfig;
 import com.fasterxml.jackson.databind.SerializationFeature;
 import com.fasterxml.jackson.databind.exc.InvalidDefinitionException;
 import com.fasterxml.jackson.databind.exc.ValueInstantiationException;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.module.SimpleModule;
+import com.fasterxml.jackson.databind.ser.BeanPropertyWriter;
+import com.fasterxml.jackson.databind.ser.BeanSerializerModifier;
 import org.jspecify.annotations.Nullable;
 
 import org.springframework.beans.factory.BeanFactory;
@@ -34,6 +38,10 @@ public final class Jackson2Json implements Json {
 		.build();
 
 	private final JsonMapper mapper;
+
+	private Jackson2Json(JsonMapper mapper) {
+		this.mapper = mapper;
+	}
 
 	/** Takes the modules on the class path, and any that are beans. */
 	public Jackson2Json(BeanFactory beans) {
@@ -53,6 +61,23 @@ public final class Jackson2Json implements Json {
 					DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
 			.disable(MapperFeature.USE_GETTERS_AS_SETTERS)
 			.build();
+	}
+
+	@Override
+	public Json withoutComputed() {
+		SimpleModule module = new SimpleModule("governed-without-computed")
+			.setSerializerModifier(new BeanSerializerModifier() {
+				@Override
+				public List<BeanPropertyWriter> changeProperties(SerializationConfig config, BeanDescription bean,
+						List<BeanPropertyWriter> written) {
+					bean.findProperties()
+						.stream()
+						.filter((property) -> !property.couldDeserialize())
+						.forEach((computed) -> written.removeIf((each) -> each.getName().equals(computed.getName())));
+					return written;
+				}
+			});
+		return new Jackson2Json((JsonMapper) mapper.copy().registerModule(module));
 	}
 
 	@Override

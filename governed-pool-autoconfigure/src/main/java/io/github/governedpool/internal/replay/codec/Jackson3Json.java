@@ -15,15 +15,19 @@ import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JsonParser;
 import tools.jackson.core.JsonToken;
 import tools.jackson.core.json.JsonWriteFeature;
+import tools.jackson.databind.BeanDescription;
 import tools.jackson.databind.DeserializationFeature;
 import tools.jackson.databind.JacksonModule;
 import tools.jackson.databind.MapperFeature;
+import tools.jackson.databind.SerializationConfig;
 import tools.jackson.databind.cfg.DateTimeFeature;
 import tools.jackson.databind.cfg.EnumFeature;
 import tools.jackson.databind.exc.InvalidDefinitionException;
 import tools.jackson.databind.exc.ValueInstantiationException;
 import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.module.SimpleModule;
+import tools.jackson.databind.ser.BeanPropertyWriter;
+import tools.jackson.databind.ser.ValueSerializerModifier;
 
 import org.springframework.beans.factory.BeanFactory;
 
@@ -35,6 +39,10 @@ public final class Jackson3Json implements Json {
 		.build();
 
 	private final JsonMapper mapper;
+
+	private Jackson3Json(JsonMapper mapper) {
+		this.mapper = mapper;
+	}
 
 	/** Takes the modules on the class path, and any that are beans. */
 	public Jackson3Json(BeanFactory beans) {
@@ -54,6 +62,24 @@ public final class Jackson3Json implements Json {
 			.disable(EnumFeature.READ_ENUMS_USING_TO_STRING, EnumFeature.WRITE_ENUMS_USING_TO_STRING)
 			.disable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS, DeserializationFeature.FAIL_ON_NULL_FOR_PRIMITIVES)
 			.build();
+	}
+
+	@Override
+	public Json withoutComputed() {
+		SimpleModule module = new SimpleModule("governed-without-computed")
+			.setSerializerModifier(new ValueSerializerModifier() {
+				@Override
+				public List<BeanPropertyWriter> changeProperties(SerializationConfig config,
+						BeanDescription.Supplier bean, List<BeanPropertyWriter> written) {
+					bean.get()
+						.findProperties()
+						.stream()
+						.filter((property) -> !property.couldDeserialize())
+						.forEach((computed) -> written.removeIf((each) -> each.getName().equals(computed.getName())));
+					return written;
+				}
+			});
+		return new Jackson3Json(mapper.rebuild().addModule(module).build());
 	}
 
 	@Override

@@ -26,6 +26,9 @@ public interface Json {
 
 	String writeAs(Type type, @Nullable Object value) throws IOException;
 
+	/** Returns a variant that does not write properties that only a getter computes. */
+	Json withoutComputed();
+
 	/** Reads an array that has exactly one value for each type. */
 	@Nullable Object[] readAll(String array, List<Type> types) throws IOException;
 

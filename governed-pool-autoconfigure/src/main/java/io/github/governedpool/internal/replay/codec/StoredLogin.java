@@ -29,7 +29,7 @@ record StoredLogin(String name, List<String> authorities, Type type) {
 	/** The sorts of principal. */
 	enum Type {
 
-		NAME, USER_DETAILS, ANONYMOUS
+		NAME, USER_DETAILS, ANONYMOUS, UNAUTHENTICATED
 
 	}
 
@@ -42,11 +42,13 @@ record StoredLogin(String name, List<String> authorities, Type type) {
 		private Security() {
 		}
 
-		/** Returns null for a login that is not authenticated. */
+		/** Returns null for a login that is neither authenticated nor a user's. */
 		static @Nullable StoredLogin store(Object authentication) {
 			Authentication login = (Authentication) authentication;
 			if (!login.isAuthenticated()) {
-				return null;
+				// Hand-written filters make one by leaving out the authorities.
+				return (login instanceof UsernamePasswordAuthenticationToken && hasSafeName(login))
+						? new StoredLogin(login.getName(), List.of(), Type.UNAUTHENTICATED) : null;
 			}
 			if (!hasSafeName(login)) {
 				throw new UnstorableContextException("its login has no name that is safe to store",
@@ -84,6 +86,7 @@ record StoredLogin(String name, List<String> authorities, Type type) {
 				case NAME -> UsernamePasswordAuthenticationToken.authenticated(stored.name(), null, granted);
 				case USER_DETAILS -> UsernamePasswordAuthenticationToken
 					.authenticated(new User(stored.name(), "", granted), null, granted);
+				case UNAUTHENTICATED -> UsernamePasswordAuthenticationToken.unauthenticated(stored.name(), null);
 				case ANONYMOUS -> new AnonymousAuthenticationToken("replay", stored.name(), granted);
 			};
 		}

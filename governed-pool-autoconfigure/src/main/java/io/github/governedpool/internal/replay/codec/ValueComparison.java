@@ -4,19 +4,18 @@ import java.lang.reflect.AnnotatedElement;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.net.URL;
+import java.nio.ByteBuffer;
 import java.sql.Timestamp;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.Date;
 import java.util.Deque;
-import java.util.HashMap;
-import java.util.HashSet;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -136,6 +135,10 @@ final class ValueComparison {
 		if (!Objects.equals(comparatorOf(original), comparatorOf(copy))) {
 			return Optional.of(" would arrive without its comparator");
 		}
+		if (onlyFirstIgnoresCase(keysOf(original), keysOf(copy))) {
+			return Optional
+				.of(" would no longer ignore the case of its keys. Pass a copy in a LinkedHashMap or a list");
+		}
 		Optional<String> difference = inOrder(elements, copies);
 		if (difference.isPresent() && elements.size() == copies.size() && inAnyOrder(elements, copies)) {
 			difference = unless(!hasOrder(original),
@@ -146,8 +149,30 @@ final class ValueComparison {
 				? byFields(original, copy) : Optional.empty());
 	}
 
+	/** So it is if the JDK's class below it holds the elements. */
 	private static boolean hasFieldsBesideElements(Object container) {
-		return container instanceof ArrayList || container instanceof HashSet || container instanceof HashMap;
+		Class<?> base = container.getClass();
+		while (!Fields.isOfJdk(base)) {
+			base = base.getSuperclass();
+		}
+		return base != Object.class && !Modifier.isAbstract(base.getModifiers());
+	}
+
+	/** Tries one key, since a wrapper or a library's map shows no comparator. */
+	private static boolean onlyFirstIgnoresCase(Collection<?> keys, Collection<?> copies) {
+		return keys.stream()
+			.flatMap((key) -> (key instanceof String text) ? inOtherCases(text) : Stream.empty())
+			.limit(1)
+			.anyMatch((variant) -> keys.contains(variant) && !copies.contains(variant));
+	}
+
+	private static Stream<String> inOtherCases(String text) {
+		return Stream.of(text.toUpperCase(Locale.ROOT), text.toLowerCase(Locale.ROOT))
+			.filter((variant) -> !variant.equals(text));
+	}
+
+	private static Collection<?> keysOf(Object container) {
+		return (container instanceof Map<?, ?> map) ? map.keySet() : (Collection<?>) container;
 	}
 
 	private Optional<String> inOrder(Collection<?> elements, Collection<?> copies) {
@@ -197,6 +222,9 @@ final class ValueComparison {
 	private static boolean isSameValue(Object original, Object copy) {
 		if (original instanceof Pattern pattern && copy instanceof Pattern other) {
 			return pattern.pattern().equals(other.pattern()) && pattern.flags() == other.flags();
+		}
+		if (original instanceof ByteBuffer buffer && copy instanceof ByteBuffer other) {
+			return buffer.equals(other) && buffer.order().equals(other.order());
 		}
 		if (original instanceof Date date && copy instanceof Date other) {
 			// JDBC gives its own subclasses for a field that is declared as a Date.

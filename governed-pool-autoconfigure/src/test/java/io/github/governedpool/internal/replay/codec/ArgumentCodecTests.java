@@ -2,6 +2,8 @@ package io.github.governedpool.internal.replay.codec;
 
 import java.io.IOException;
 import java.lang.reflect.Type;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.nio.file.Path;
 import java.sql.Timestamp;
 import java.time.DayOfWeek;
@@ -10,12 +12,14 @@ import java.time.LocalDate;
 import java.time.Month;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.Date;
 import java.util.EnumSet;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashSet;
+import java.util.LinkedList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -42,6 +46,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 import org.springframework.beans.factory.support.StaticListableBeanFactory;
 import org.springframework.core.ResolvableType;
+import org.springframework.util.LinkedCaseInsensitiveMap;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatNoException;
@@ -98,7 +103,14 @@ class ArgumentCodecTests {
 		byIdentity.put(new String("k"), "private");
 		Page page = new Page();
 		page.total = 7;
+		Map<String, String> row = new LinkedCaseInsensitiveMap<>();
+		row.put("ID", "private");
+		Steps steps = new Steps();
+		steps.next = 1;
 		return Stream.of(Arguments.of(ignoringCase, of(SortedSet.class, String.class)),
+				Arguments.of(row, of(Map.class, String.class, String.class)), Arguments.of(steps, Steps.class),
+				Arguments.of(Collections.unmodifiableSet(ignoringCase), of(Set.class, String.class)),
+				Arguments.of(ByteBuffer.allocate(4).order(ByteOrder.LITTLE_ENDIAN), ByteBuffer.class),
 				Arguments.of(ignoringCase, of(Set.class, String.class)),
 				Arguments.of(new TreeMap<String, String>(Comparator.reverseOrder()),
 						of(Map.class, String.class, String.class)),
@@ -133,6 +145,7 @@ class ArgumentCodecTests {
 		parent.children = List.of(new Child());
 		parent.children.get(0).parent = parent;
 		return Stream.of(Arguments.of(parent, Entity.class), Arguments.of(new Timestamp(1234), Date.class),
+				Arguments.of(Map.of("a", 1, "A", 2, "b", 3), of(Map.class, String.class, Integer.class)),
 				Arguments.of(ImmutableSortedSet.of("b", "a"), of(SortedSet.class, String.class)),
 				Arguments.of(new HashSet<>(IntStream.range(0, 500).map((i) -> i * 7919).boxed().toList()),
 						of(HashSet.class, Integer.class)),
@@ -177,6 +190,16 @@ class ArgumentCodecTests {
 		}
 	}
 
+	@Test
+	void whatAGetterComputesMayHaveChangedButNoFieldBesideIt() throws IOException {
+		for (ArgumentCodec codec : BOTH) {
+			assertThat(codec.read("[{\"cents\":1,\"expired\":false}]", List.of(Offer.class)))
+				.containsExactly(new Offer(1));
+			assertThatThrownBy(() -> codec.read("[{\"cents\":1.5,\"expired\":false}]", List.of(Offer.class)))
+				.isInstanceOf(IOException.class);
+		}
+	}
+
 	private static Optional<String> difference(ArgumentCodec codec, Object value, Type type) throws IOException {
 		Object[] passed = { value };
 		return codec.difference(passed, codec.write(passed, List.of(type)), List.of(type));
@@ -187,6 +210,21 @@ class ArgumentCodecTests {
 	}
 
 	record Price(int cents) {
+	}
+
+	record Offer(int cents) {
+
+		@JsonProperty("expired")
+		boolean hasExpired() {
+			return true;
+		}
+
+	}
+
+	static class Steps extends LinkedList<String> {
+
+		int next;
+
 	}
 
 	record Copying(Set<String> tags) {
