@@ -44,6 +44,15 @@ class ReplayLifecycleTests extends ReplayFixture {
 	}
 
 	@Test
+	void aProgramThatClosesAsSoonAsItIsReadyRunsWhatAnEarlierRunLeft() {
+		runner(PAUSED).run((context) -> ReplayApp.sendSms(context, "older"));
+
+		runner().run(ConfigurableApplicationContext::close);
+
+		assertThat(body.ran).containsExactly("older");
+	}
+
+	@Test
 	void aStoppedContextClaimsNothingUntilItStartsAgain() {
 		runner(PAUSED).run((context) -> {
 			context.stop();

@@ -4,8 +4,8 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Future;
 import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 
 import com.google.common.util.concurrent.Runnables;
@@ -26,6 +26,8 @@ import org.springframework.core.Ordered;
 public final class Replay implements PoolLifecycle.Listener, Ordered, AutoCloseable {
 
 	public static final String BEAN_NAME = "governedReplay";
+
+	private static final long FIRST_CLAIM_SECONDS = 2;
 
 	private final Catalog catalog;
 
@@ -191,7 +193,7 @@ public final class Replay implements PoolLifecycle.Listener, Ordered, AutoClosea
 	 * Has the store searched now, and gives the names of the tasks that are due or that
 	 * this instance has yet to finish with.
 	 */
-	public Future<Set<String>> unfinished() {
+	public CompletableFuture<Set<String>> unfinished() {
 		Open parts = open;
 		return (parts == null || drained) ? CompletableFuture.completedFuture(Set.of()) : parts.poller().unfinished();
 	}
@@ -201,9 +203,15 @@ public final class Replay implements PoolLifecycle.Listener, Ordered, AutoClosea
 		return Optional.ofNullable(open).map((parts) -> parts.leases().find(id));
 	}
 
-	/** Told when the application has started. */
+	/**
+	 * Told when the application has started. It waits for a first claim of what earlier
+	 * runs left, since a program that does its work in a runner closes next.
+	 */
 	public void ready() {
 		ready = true;
+		if (status.groups().stream().anyMatch((group) -> group.total() > group.dead())) {
+			unfinished().completeOnTimeout(Set.of(), FIRST_CLAIM_SECONDS, TimeUnit.SECONDS).join();
+		}
 	}
 
 	/** A context that is stopped or paused claims nothing. It still takes calls. */

@@ -8,7 +8,6 @@ import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.Future;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
@@ -133,7 +132,7 @@ final class ReplayPoller {
 		}
 	}
 
-	Future<Set<String>> unfinished() {
+	CompletableFuture<Set<String>> unfinished() {
 		CompletableFuture<Set<String>> question = new CompletableFuture<>();
 		questions.add(question);
 		LockSupport.unpark(thread);
