@@ -65,7 +65,7 @@ class ReplayConfiguration {
 		// So that the store is closed after its users.
 		beans.registerDependentBean(OPENER, REPLAY);
 		return new StoreOpener(beans, deployment, settings,
-				(repair) -> alerts.report("", PoolAlert.Type.STORE_TROUBLE, repair));
+				(repair) -> alerts.report("", PoolAlert.Type.STORE_TROUBLE, "", repair));
 	}
 
 	@Bean

@@ -19,6 +19,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
+import org.springframework.aop.interceptor.AsyncUncaughtExceptionHandler;
 import org.springframework.context.ApplicationContext;
 import org.springframework.scheduling.annotation.Async;
 
@@ -64,6 +65,35 @@ class ReplayRetryTests extends ReplayFixture {
 				context.getBean(Payments.class).charge(true);
 				awaitDeadAfter(context, Map.of("[false]", 3, "[true]", 1));
 			});
+	}
+
+	@Test
+	void anExceptionHandlerThatThrowsChangesNoRetry() {
+		bare().withPropertyValues("charge.backoff=1ms")
+			.withBean(AsyncUncaughtExceptionHandler.class, () -> (failure, method, arguments) -> {
+				throw new UnsupportedOperationException();
+			})
+			.withBean(Payments.class)
+			.run((context) -> {
+				context.getBean(Payments.class).charge(true);
+				awaitDeadAfter(context, Map.of("[true]", 1));
+			});
+	}
+
+	@Test
+	void eachNameThatDiesRaisesItsOwnAlert() {
+		body.action = (text) -> {
+			throw new IOException();
+		};
+		alerting("governed.replay.max-attempts=1").run((context) -> {
+			ReplayApp.sendSms(context, "x");
+			context.getBean(ReplayApp.Mail.class).sendHot("x");
+			await()
+				.untilAsserted(() -> assertThat(alerts).filteredOn((alert) -> alert.type() == PoolAlert.Type.DEAD_TASK)
+					.extracting(PoolAlert::message)
+					.anyMatch((text) -> text.contains("Task sms"))
+					.anyMatch((text) -> text.contains("Task send-hot")));
+		});
 	}
 
 	@Test

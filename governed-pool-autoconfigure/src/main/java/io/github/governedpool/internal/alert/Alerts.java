@@ -62,7 +62,9 @@ public final class Alerts implements PoolLifecycle.Listener, AutoCloseable {
 	@GuardedBy("this")
 	private final Incident store;
 
-	/** What other threads have reported since the last look, merged by pool and type. */
+	/**
+	 * What other threads have reported since the last look, merged by what it is about.
+	 */
 	private final Map<List<Object>, Reported> reported = new ConcurrentHashMap<>();
 
 	private final Map<String, PoolMonitor> monitors = new ConcurrentHashMap<>();
@@ -94,10 +96,11 @@ public final class Alerts implements PoolLifecycle.Listener, AutoCloseable {
 	/**
 	 * Reports an event that no pool's figures show. Never blocks for long.
 	 * @param pool empty for the store
+	 * @param subject events are merged only with those that have the same
 	 */
-	public void report(String pool, PoolAlert.Type type, String message) {
-		reported.merge(List.of(pool, type), new Reported(pool, type, message, 1),
-				(older, newer) -> new Reported(pool, type, message, older.count() + 1));
+	public void report(String pool, PoolAlert.Type type, String subject, String message) {
+		reported.merge(List.of(pool, type, subject), new Reported(pool, type, subject, message, 1),
+				(older, newer) -> new Reported(pool, type, subject, message, older.count() + 1));
 	}
 
 	/**
@@ -176,7 +179,7 @@ public final class Alerts implements PoolLifecycle.Listener, AutoCloseable {
 		for (List<Object> key : List.copyOf(reported.keySet())) {
 			Reported event = requireNonNull(reported.remove(key));
 			String pool = histories.find(event.pool()).isPresent() ? event.pool() : "";
-			findings.put(pool, new Finding(event.type(), "", event.count(),
+			findings.put(pool, new Finding(event.type(), event.subject(), event.count(),
 					(count) -> event.message() + ((count > 1) ? " (the latest of " + count + ")." : ".")));
 		}
 		return findings;
@@ -206,7 +209,7 @@ public final class Alerts implements PoolLifecycle.Listener, AutoCloseable {
 	private record Subject(Events events, Incident incident) {
 	}
 
-	private record Reported(String pool, PoolAlert.Type type, String message, long count) {
+	private record Reported(String pool, PoolAlert.Type type, String subject, String message, long count) {
 	}
 
 }

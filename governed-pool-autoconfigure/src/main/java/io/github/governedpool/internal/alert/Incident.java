@@ -94,7 +94,7 @@ final class Incident {
 		}
 		if (look.paused().isEmpty()) {
 			// It would no longer be true.
-			topics.values().removeIf((topic) -> topic.latest.subject().equals(Events.PAUSED));
+			topics.remove(List.of(PoolAlert.Type.REJECTION, Events.PAUSED));
 		}
 		List<PoolAlert> alerts = new ArrayList<>();
 		for (Topic topic : topics.values()) {

@@ -6,6 +6,7 @@ import java.lang.reflect.Modifier;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.Callable;
+import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -32,7 +33,7 @@ public final class TaskKindCheck {
 
 	/** Executors that are certainly no governed pool, nor a wrapper of one. */
 	private static final Set<Class<?>> UNGOVERNED = Set.of(ThreadPoolTaskExecutor.class, SimpleAsyncTaskExecutor.class,
-			ThreadPoolExecutor.class);
+			ThreadPoolExecutor.class, ForkJoinPool.class);
 
 	private final ConfigurableListableBeanFactory beans;
 

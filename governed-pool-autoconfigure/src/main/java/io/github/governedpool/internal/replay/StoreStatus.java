@@ -121,7 +121,7 @@ public final class StoreStatus {
 		record(Event.DIED, 1);
 		String why = (failure != null) ? Formats.count(task.attempts(), "attempt") + ": " + failure.typeNames()
 				: "its process stopped " + task.crashes() + " times while it ran";
-		alerts.report(task.pool(), PoolAlert.Type.DEAD_TASK,
+		alerts.report(task.pool(), PoolAlert.Type.DEAD_TASK, task.name(),
 				"Task " + task + " is dead after " + why + ". See, retry or delete it at /actuator/governedtasks");
 	}
 
@@ -133,7 +133,7 @@ public final class StoreStatus {
 		record(Event.RETRIED, 1);
 		StoredTask task = next.task();
 		if (clock.now().plus(next.delay()).isAfter(task.submittedAt().plus(FAILING_AFTER))) {
-			alerts.report(task.pool(), PoolAlert.Type.FAILURES,
+			alerts.report(task.pool(), PoolAlert.Type.FAILURES, "",
 					"Task " + task + " has failed " + Formats.count(task.attempts(), "time") + ", and will be retried: "
 							+ failure.typeNames() + ". Its message is in the log");
 		}
@@ -169,7 +169,7 @@ public final class StoreStatus {
 		if (!ownWords && (older == null || !older.message().equals(message)) && logLimit.get().tryAcquire()) {
 			logger.warn("{}", message);
 		}
-		alerts.report("", PoolAlert.Type.STORE_TROUBLE, ownWords ? message
+		alerts.report("", PoolAlert.Type.STORE_TROUBLE, "", ownWords ? message
 				: "The task store failed with " + described.typeNames() + ". Its message is in the log");
 	}
 
@@ -186,7 +186,7 @@ public final class StoreStatus {
 	@FunctionalInterface
 	public interface Reporter {
 
-		void report(String pool, PoolAlert.Type type, String message);
+		void report(String pool, PoolAlert.Type type, String subject, String message);
 
 	}
 

@@ -45,7 +45,7 @@ class RetryPolicyTests {
 		Duration time = Duration.ZERO;
 		for (int failures = 1; reported.isEmpty(); failures++) {
 			Duration now = time;
-			StoreStatus status = new StoreStatus((pool, type, message) -> reported.add(now),
+			StoreStatus status = new StoreStatus((pool, type, subject, message) -> reported.add(now),
 					new ReplayClock(Ticker.systemTicker(), Clock.fixed(Instant.EPOCH.plus(now), ZoneOffset.UTC)));
 			Duration backoff = policy.backoffAfter(failures);
 			status.willRetry(new TaskStore.Placement(new StoredTask("id", "mail", "work", "[]", "{}", Instant.EPOCH,

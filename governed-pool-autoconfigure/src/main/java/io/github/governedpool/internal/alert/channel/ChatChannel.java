@@ -74,8 +74,13 @@ public final class ChatChannel implements AlertChannel {
 			Optional<Duration> pause = error.map(TOO_FREQUENT::get);
 			Duration asked = reply.headers().firstValue("Retry-After").map(ChatChannel::pauseIn).orElse(Duration.ZERO);
 			throw new Undelivered("HTTP " + reply.statusCode() + error.map((text) -> ", with " + text).orElse(""),
-					pause.orElse(asked), pause.isPresent() || reply.statusCode() == TOO_MANY_REQUESTS);
+					pause.orElse(asked), pause.isPresent() || isThrottled(reply));
 		}
+	}
+
+	/** At its limit for a second, Feishu gives the code of any bad request. */
+	private static boolean isThrottled(HttpResponse<String> reply) {
+		return reply.statusCode() == TOO_MANY_REQUESTS || reply.body().contains("too many request");
 	}
 
 	/** The header holds a number of seconds, or a date. */

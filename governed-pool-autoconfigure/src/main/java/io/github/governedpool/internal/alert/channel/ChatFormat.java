@@ -111,7 +111,8 @@ enum ChatFormat {
 
 		@Override
 		Optional<String> error(String reply) {
-			return code(reply, "code");
+			// The older form has no code when it succeeds.
+			return code(reply, field(reply, "code").filter("null"::equals).isPresent() ? "StatusCode" : "code");
 		}
 	};
 
@@ -173,7 +174,9 @@ enum ChatFormat {
 	/** Returns a field as text, or nothing if the reply is not JSON. */
 	private static Optional<String> field(String reply, String name) {
 		try {
-			return Optional.of(String.valueOf(JsonParserFactory.getJsonParser().parseMap(reply).get(name)));
+			Object value = JsonParserFactory.getJsonParser().parseMap(reply).get(name);
+			// Gson reads every number as a double.
+			return Optional.of(String.valueOf((value instanceof Number number) ? number.longValue() : value));
 		}
 		catch (JsonParseException ex) {
 			return Optional.empty();

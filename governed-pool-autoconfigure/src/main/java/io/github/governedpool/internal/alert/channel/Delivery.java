@@ -155,9 +155,10 @@ public final class Delivery {
 		if (interrupted) {
 			Thread.currentThread().interrupt();
 		}
-		if (!executor.isTerminated()) {
+		long unsent = (long) executor.getActiveCount() + executor.shutdownNow().size();
+		if (unsent > 0) {
 			logger.warn("Alert channel '{}' was still busy at shutdown, and left {} unsent", name,
-					Formats.count(executor.shutdownNow().size() + 1L, "alert"));
+					Formats.count(unsent, "alert"));
 		}
 	}
 

@@ -75,6 +75,8 @@ class ChannelTests {
 			DINGTALK | {"errcode":"0"} | 200 | {"errcode":310000,"errmsg":"secret-query"}
 			WECOM    | {"errcode":0}   | 200 | {"errcode":93000}
 			FEISHU   | {"code":0}      | 200 | <html>/secret-path</html>
+			FEISHU   | {"StatusCode":0}| 400 | {"StatusCode":0,"code":9499,"msg":"Bad Request"}
+			WECOM    | {"errcode":0.0} | 200 | {"errcode":93000.0}
 			WEBHOOK  | thanks          | 302 | moved
 			""")
 	void aRefusalIsCountedAndRetriedAndTheLogShowsNothingOfTheUrl(Type type, String success, int status, String refusal,
@@ -90,11 +92,14 @@ class ChannelTests {
 	}
 
 	@ParameterizedTest
-	@CsvSource({ "DINGTALK, 130101", "WECOM, 45009" })
-	void aRateLimitIsWaitedOutAndUsesNoAttempt(Type type, int code) throws IOException {
-		try (MockWebhook server = new MockWebhook("{\"errcode\":0}")) {
-			IntStream.range(0, 5)
-				.forEach((i) -> server.replies.add(new MockWebhook.Reply(200, "{\"errcode\":" + code + "}")));
+	@CsvSource(delimiter = '|', textBlock = """
+			DINGTALK | {"errcode":130101}                     | 300
+			WECOM    | {"errcode":45009}                      | 300
+			FEISHU   | {"code":9499,"msg":"too many request"} | 15
+			""")
+	void aRateLimitIsWaitedOutAndUsesNoAttempt(Type type, String refusal, int seconds) throws IOException {
+		try (MockWebhook server = new MockWebhook("{\"errcode\":0,\"code\":0}")) {
+			IntStream.range(0, 5).forEach((i) -> server.replies.add(new MockWebhook.Reply(200, refusal)));
 			AtomicLong now = new AtomicLong();
 			Delivery delivery = new Delivery("ops", new ChatChannel(settings(type, server.url(), ""), "shop"),
 					List.of(), Delivery.ATTEMPTS, Thread::new, new Delivery.Time() {
@@ -110,7 +115,7 @@ class ChannelTests {
 					});
 			delivery.offer(alert("x"));
 			await().until(() -> delivery.counts().get("sent").getAsLong() == 1);
-			assertThat(Duration.ofNanos(now.get())).isEqualTo(Duration.ofMinutes(5));
+			assertThat(Duration.ofNanos(now.get())).isEqualTo(Duration.ofSeconds(seconds));
 			delivery.close(Duration.ZERO);
 		}
 	}
