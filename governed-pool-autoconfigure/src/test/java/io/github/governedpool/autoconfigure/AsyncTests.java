@@ -26,6 +26,7 @@ import org.springframework.aop.Advisor;
 import org.springframework.aop.framework.ProxyFactory;
 import org.springframework.aop.interceptor.AsyncUncaughtExceptionHandler;
 import org.springframework.beans.factory.BeanFactory;
+import org.springframework.beans.factory.FactoryBean;
 import org.springframework.beans.factory.config.BeanDefinition;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.AutoConfigurations;
@@ -35,6 +36,7 @@ import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Role;
+import org.springframework.core.OverridingClassLoader;
 import org.springframework.core.env.MapPropertySource;
 import org.springframework.core.task.SimpleAsyncTaskExecutor;
 import org.springframework.core.task.TaskRejectedException;
@@ -49,6 +51,8 @@ import org.springframework.security.concurrent.DelegatingSecurityContextExecutor
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
+import static org.mockito.BDDMockito.given;
+import static org.mockito.Mockito.mock;
 
 @ExtendWith(OutputCaptureExtension.class)
 class AsyncTests {
@@ -119,6 +123,24 @@ class AsyncTests {
 			context.getBean(Tuner.class).refresh(context.getEnvironment());
 			assertThat(Apps.snapshot(context, "default").maxSize()).isEqualTo(1000);
 		});
+	}
+
+	@Test
+	void aFactoryBeansProductMayNameAnAbsentClass() throws Exception {
+		Class<?> type = new OverridingClassLoader(getClass().getClassLoader()) {
+			@Override
+			protected Class<?> loadClass(String name, boolean resolve) throws ClassNotFoundException {
+				if (name.equals(Reports.class.getName())) {
+					throw new ClassNotFoundException(name);
+				}
+				return super.loadClass(name, resolve);
+			}
+		}.loadClass(Client.class.getName());
+		FactoryBean<Object> factory = mock();
+		given(factory.getObject()).willReturn(type.getConstructor().newInstance());
+
+		runner.withInitializer((context) -> context.getBeanFactory().registerSingleton("client", factory))
+			.run((context) -> assertThat(context.getBean("client").getClass()).isSameAs(type));
 	}
 
 	@Test
@@ -376,6 +398,13 @@ class AsyncTests {
 		@ConditionalOnMissingBean
 		AsyncConfigurer librarysConfigurer() {
 			return new OwnConfigurer();
+		}
+
+	}
+
+	public static class Client {
+
+		void use(Reports optional) {
 		}
 
 	}
