@@ -110,6 +110,9 @@ class AsyncTests {
 			.run((context) -> assertThat(Apps.snapshot(context, "default").maxSize()).isEqualTo(3));
 		application.withUserConfiguration(Scheduling.class)
 			.run((context) -> assertThat(Apps.snapshot(context, "default").maxSize()).isEqualTo(8));
+		application.withUserConfiguration(Scheduling.class)
+			.withBean("own", Executor.class, ThreadPoolTaskExecutor::new, (definition) -> definition.setLazyInit(true))
+			.run((context) -> assertThat(Apps.snapshot(context, "default").maxSize()).isEqualTo(1000));
 	}
 
 	@Test

@@ -5,6 +5,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
+import java.util.concurrent.Executor;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -27,6 +28,8 @@ import org.springframework.beans.factory.support.RootBeanDefinition;
 import org.springframework.boot.autoconfigure.task.TaskExecutionAutoConfiguration;
 import org.springframework.core.env.ConfigurableEnvironment;
 import org.springframework.core.task.TaskExecutor;
+
+import static java.util.Objects.requireNonNullElse;
 
 /**
  * Registers a bean for each pool and bulkhead, and stops start-up if anything is wrong.
@@ -161,14 +164,21 @@ public final class PoolBeanRegistrar implements BeanDefinitionRegistryPostProces
 	}
 
 	/**
-	 * Whether Spring would start a thread for each bare {@code @Async} call. It takes the
-	 * only {@link TaskExecutor}, even if that is a scheduler.
+	 * Whether Spring may start a thread for each bare {@code @Async} call. It takes the
+	 * only {@link TaskExecutor}, even if that is a scheduler. A bean that is declared as
+	 * an {@link Executor} may turn out to be another.
 	 */
 	public static boolean springFindsNoExecutor(ConfigurableListableBeanFactory beans) {
-		boolean replacesBoots = beans.containsBeanDefinition(BOOTS_EXECUTOR) && isPool(beans, BOOTS_EXECUTOR);
-		return !replacesBoots && Stream.of(beans.getBeanNamesForType(TaskExecutor.class, true, false))
+		if (beans.containsLocalBean("taskExecutor")
+				|| (beans.containsBeanDefinition(BOOTS_EXECUTOR) && isPool(beans, BOOTS_EXECUTOR))) {
+			return false;
+		}
+		List<Class<?>> candidates = Stream.of(beans.getBeanNamesForType(Executor.class, true, false))
 			.filter((name) -> !isPool(beans, name))
-			.count() != 1 && !beans.containsLocalBean("taskExecutor");
+			.<Class<?>>map((name) -> requireNonNullElse(beans.getType(name, false), Executor.class))
+			.filter((type) -> type == Executor.class || TaskExecutor.class.isAssignableFrom(type))
+			.toList();
+		return candidates.size() != 1 || candidates.contains(Executor.class);
 	}
 
 	public static boolean isPool(ConfigurableListableBeanFactory beans, String name) {
