@@ -156,6 +156,16 @@ class ReplayContextTests extends ReplayFixture {
 			});
 	}
 
+	@Test
+	void aDecoratorThatWrapsOnlyInARequestDoesNotHideThatAnothersValueIsStored() {
+		TENANT.set("acme");
+		RequestContextHolder.setRequestAttributes(new ServletRequestAttributes(new MockHttpServletRequest()));
+		TaskDecorator inRequests = (task) -> (RequestContextHolder.getRequestAttributes() != null) ? task::run : task;
+		sendAndRestart(registered(TENANT).withBean("inner", TaskDecorator.class, () -> ReplayContextTests::carryTenant)
+			.withBean("outer", TaskDecorator.class, () -> inRequests), TENANT::get);
+		assertThat(seen).containsExactly("acme");
+	}
+
 	private static TaskDecorator carrying(Supplier<Object> read) {
 		return (task) -> {
 			Object value = read.get();
@@ -166,11 +176,17 @@ class ReplayContextTests extends ReplayFixture {
 		};
 	}
 
-	@Test
-	void aLoginWithNoAuthoritiesArrivesByNameAndUnauthenticated() {
-		SecurityContextHolder.getContext().setAuthentication(new UsernamePasswordAuthenticationToken("ann", "s3cret"));
+	static Stream<Object> principals() {
+		return Stream.of("ann", new User("ann", "s3cret", List.of()));
+	}
+
+	@ParameterizedTest
+	@MethodSource("principals")
+	void aLoginWithNoAuthoritiesArrivesByNameAndUnauthenticated(Object principal) {
+		SecurityContextHolder.getContext()
+			.setAuthentication(new UsernamePasswordAuthenticationToken(principal, "s3cret"));
 		sendAndRestart(runner(), () -> SecurityContextHolder.getContext().getAuthentication());
-		assertThat(seen).containsExactly(new UsernamePasswordAuthenticationToken("ann", null));
+		assertThat(seen).containsExactly(new UsernamePasswordAuthenticationToken(principal, null));
 	}
 
 	@Test

@@ -74,8 +74,6 @@ final class HiddenContextCheck {
 
 	private static final int MAX_DEPTH = 6;
 
-	private static final int MAX_LAYERS = 32;
-
 	private static final Runnable PROBE = () -> {
 	};
 
@@ -161,15 +159,18 @@ final class HiddenContextCheck {
 					.ifPresent((value) -> captured.put(new Holder(carrier.getClass(), 0), value));
 			}
 		}
-		addWrappers(decorators.apply(PROBE), 0, captured);
+		addWrappers(decorators.apply(PROBE), captured);
 		return captured;
 	}
 
-	private static void addWrappers(@Nullable Object wrapper, int layer, Map<Holder, Object> captured) {
-		if (wrapper != null && isTask(wrapper) && !PROBE.equals(wrapper) && layer < MAX_LAYERS
-				&& captured.putIfAbsent(new Holder(wrapper.getClass(), layer), wrapper) == null) {
-			Fields.of(wrapper.getClass())
-				.forEach((field) -> addWrappers(ReflectionUtils.getField(field, wrapper), layer + 1, captured));
+	@SuppressWarnings("ReferenceEquality")
+	private static void addWrappers(@Nullable Object wrapper, Map<Holder, Object> captured) {
+		if (wrapper != null && isTask(wrapper) && !PROBE.equals(wrapper)
+				&& captured.values().stream().noneMatch((known) -> known == wrapper)) {
+			Class<?> type = wrapper.getClass();
+			captured.put(new Holder(type, captured.keySet().stream().filter((holder) -> holder.type() == type).count()),
+					wrapper);
+			Fields.of(type).forEach((field) -> addWrappers(ReflectionUtils.getField(field, wrapper), captured));
 		}
 	}
 
@@ -261,8 +262,8 @@ final class HiddenContextCheck {
 		return parts;
 	}
 
-	/** A carrier, or a decorator's wrapper. Several layers may be of one class. */
-	private record Holder(Class<?> type, int layer) {
+	/** A carrier, or a decorator's wrapper. Several may be of one class. */
+	private record Holder(Class<?> type, long occurrence) {
 
 		String describe(Class<?> value) {
 			return (Carrier.class.isAssignableFrom(type) ? "a transmittable or inheritable thread-local holds a "

@@ -29,7 +29,7 @@ record StoredLogin(String name, List<String> authorities, Type type) {
 	/** The sorts of principal. */
 	enum Type {
 
-		NAME, USER_DETAILS, ANONYMOUS, UNAUTHENTICATED
+		NAME, USER_DETAILS, ANONYMOUS, UNAUTHENTICATED_NAME, UNAUTHENTICATED_USER_DETAILS
 
 	}
 
@@ -45,16 +45,19 @@ record StoredLogin(String name, List<String> authorities, Type type) {
 		/** Returns null for a login that is neither authenticated nor a user's. */
 		static @Nullable StoredLogin store(Object authentication) {
 			Authentication login = (Authentication) authentication;
+			boolean isUser = login.getPrincipal() instanceof UserDetails;
 			if (!login.isAuthenticated()) {
 				// Hand-written filters make one by leaving out the authorities.
 				return (login instanceof UsernamePasswordAuthenticationToken && hasSafeName(login))
-						? new StoredLogin(login.getName(), List.of(), Type.UNAUTHENTICATED) : null;
+						? new StoredLogin(login.getName(), List.of(),
+								isUser ? Type.UNAUTHENTICATED_USER_DETAILS : Type.UNAUTHENTICATED_NAME)
+						: null;
 			}
 			if (!hasSafeName(login)) {
 				throw new UnstorableContextException("its login has no name that is safe to store",
 						"Make the principal a Principal or UserDetails, with a name that is no secret");
 			}
-			Type type = (login.getPrincipal() instanceof UserDetails) ? Type.USER_DETAILS : Type.NAME;
+			Type type = isUser ? Type.USER_DETAILS : Type.NAME;
 			return new StoredLogin(login.getName(),
 					login.getAuthorities()
 						.stream()
@@ -86,7 +89,9 @@ record StoredLogin(String name, List<String> authorities, Type type) {
 				case NAME -> UsernamePasswordAuthenticationToken.authenticated(stored.name(), null, granted);
 				case USER_DETAILS -> UsernamePasswordAuthenticationToken
 					.authenticated(new User(stored.name(), "", granted), null, granted);
-				case UNAUTHENTICATED -> UsernamePasswordAuthenticationToken.unauthenticated(stored.name(), null);
+				case UNAUTHENTICATED_USER_DETAILS ->
+					UsernamePasswordAuthenticationToken.unauthenticated(new User(stored.name(), "", granted), null);
+				case UNAUTHENTICATED_NAME -> UsernamePasswordAuthenticationToken.unauthenticated(stored.name(), null);
 				case ANONYMOUS -> new AnonymousAuthenticationToken("replay", stored.name(), granted);
 			};
 		}
