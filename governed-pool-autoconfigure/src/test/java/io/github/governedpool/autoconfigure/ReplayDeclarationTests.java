@@ -18,12 +18,14 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 import org.springframework.beans.factory.config.BeanPostProcessor;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.scheduling.annotation.Async;
 import org.springframework.scheduling.concurrent.ThreadPoolTaskExecutor;
 
 import static io.github.governedpool.autoconfigure.ReplayApp.stored;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.mockito.Mockito.mock;
 
 class ReplayDeclarationTests extends ReplayFixture {
 
@@ -60,6 +62,16 @@ class ReplayDeclarationTests extends ReplayFixture {
 					bare().withBean(Heir.class, body).withBean(NeedsItEarly.class))
 			.forEach((application) -> application
 				.run((context) -> assertThat(context).getFailure().hasMessageContaining("too early to be proxied")));
+	}
+
+	@Test
+	void aMockOrAProxyMayBeRegisteredAsAnObject() {
+		runner().withInitializer((context) -> context.getBeanFactory().registerSingleton("heir", mock(Heir.class)))
+			.withBean(SecondName.class)
+			.run((context) -> {
+				context.getBean("second", ReplayApp.Mail.class).send("x");
+				body.awaitRan("x");
+			});
 	}
 
 	@Test
@@ -109,6 +121,14 @@ class ReplayDeclarationTests extends ReplayFixture {
 	}
 
 	record NeedsItEarly(Sender sender) implements BeanPostProcessor {
+	}
+
+	static class SecondName {
+
+		SecondName(ConfigurableListableBeanFactory beans, ReplayApp.Mail mail) {
+			beans.registerSingleton("second", mail);
+		}
+
 	}
 
 	record Parcel(List<Item> items, Carrier carrier, Set<String> tags) {

@@ -48,7 +48,7 @@ public final class AsyncProxyPostProcessor implements BeanPostProcessor {
 		Class<?> beanClass = AopProxyUtils.ultimateTargetClass(bean);
 		List<AsyncAdvice> found = adviceOf(bean);
 		if (found.isEmpty()) {
-			replayables.checkUnproxied(beanName, beanClass);
+			replayables.checkUnproxied(beanClass);
 			return bean;
 		}
 		AsyncAdvice first = found.get(0);

@@ -73,8 +73,8 @@ public final class ReplayableMethods {
 
 	private final Map<Method, String> objections = new ConcurrentHashMap<>();
 
-	/** The names of the beans that have been looked at. */
-	private final Set<String> seen = ConcurrentHashMap.newKeySet();
+	/** The classes of the beans that have been looked at. */
+	private final Set<Class<?>> seen = ConcurrentHashMap.newKeySet();
 
 	private volatile boolean started;
 
@@ -98,19 +98,33 @@ public final class ReplayableMethods {
 	 */
 	public Map<Method, String> finishStartUp() {
 		for (String name : beans.getSingletonNames()) {
-			Object bean = seen.contains(name) ? null : beans.getSingleton(name);
-			if (bean != null && !routing.mayBeReplacedByTest(name)) {
-				objectToAll(AopProxyUtils.ultimateTargetClass(bean),
-						"Its bean was registered as an object, or made too early to be proxied, as when a BeanPostProcessor needs it");
+			Object bean = beans.getSingleton(name);
+			Class<?> type = (bean != null) ? AopProxyUtils.ultimateTargetClass(bean) : null;
+			if (type != null && !seen.contains(type) && !routing.mayBeReplacedByTest(name)) {
+				declaredIn(type).filter((method) -> !isMock(bean))
+					.forEach((method) -> object(method,
+							"Its bean was registered as an object, or made too early to be proxied, as when a BeanPostProcessor needs it"));
 			}
 		}
 		started = true;
 		return Collections.unmodifiableMap(objections);
 	}
 
-	private void objectToAll(Class<?> beanClass, String why) {
-		if (!FrameworkClasses.contain(beanClass)) {
-			in(beanClass).keySet().forEach((method) -> object(method, why));
+	private static Stream<Method> declaredIn(Class<?> beanClass) {
+		return FrameworkClasses.contain(beanClass) ? Stream.empty() : in(beanClass).keySet().stream();
+	}
+
+	/** Asks Mockito by reflection, since only tests have it. */
+	private static boolean isMock(@Nullable Object bean) {
+		try {
+			return (Boolean) Class.forName("org.mockito.MockingDetails")
+				.getMethod("isMock")
+				.invoke(Class.forName("org.mockito.Mockito")
+					.getMethod("mockingDetails", Object.class)
+					.invoke(null, bean));
+		}
+		catch (ReflectiveOperationException absent) {
+			return false;
 		}
 	}
 
@@ -136,14 +150,15 @@ public final class ReplayableMethods {
 	}
 
 	/** Notes any replayable method of a bean that Spring gave no {@code @Async} proxy. */
-	void checkUnproxied(String beanName, Class<?> beanClass) {
-		note(beanName);
-		objectToAll(beanClass, "It is not an @Async method, or @Async is not enabled with proxies");
+	void checkUnproxied(Class<?> beanClass) {
+		note(beanClass);
+		declaredIn(beanClass)
+			.forEach((method) -> object(method, "It is not an @Async method, or @Async is not enabled with proxies"));
 	}
 
-	private void note(String beanName) {
+	private void note(Class<?> beanClass) {
 		if (!started) {
-			seen.add(beanName);
+			seen.add(beanClass);
 		}
 	}
 
@@ -152,7 +167,7 @@ public final class ReplayableMethods {
 	 * methods.
 	 */
 	MethodInterceptor intercept(String beanName, Class<?> beanClass, MethodInterceptor plain) {
-		note(beanName);
+		note(beanClass);
 		Map<Method, Declared> declared = new HashMap<>();
 		Map<Method, AsyncMethod> async = Maps.uniqueIndex(AsyncMethod.in(beanClass), AsyncMethod::method);
 		in(beanClass)
