@@ -1,6 +1,7 @@
 package io.github.governedpool.internal.executor;
 
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ForkJoinPool;
@@ -44,18 +45,21 @@ abstract class ContextualFuture<T extends @Nullable Object> extends CompletableF
 		return new InContext(requireNonNull(executor), captureContext());
 	}
 
-	/** A copy wraps its source's failure, which these steps must see as it is. */
-	private <U> CompletableFuture<U> onExactCopy(Executor executor,
-			BiFunction<CompletableFuture<T>, Executor, CompletableFuture<U>> addStage) {
-		requireNonNull(executor);
-		CompletableFuture<T> copy = copy();
-		return addStage.apply(copy, inContext((stage) -> {
-			Throwable failure = handle((value, thrown) -> thrown).join();
-			if (failure != null) {
-				copy.obtrudeException(failure);
-			}
-			executor.execute(stage);
-		}));
+	/**
+	 * Unlike {@link #copy()}, leaves a failure as it is. Only the first link of a chain
+	 * can have one that is not wrapped, so the JDK still completes the rest without
+	 * recursion.
+	 */
+	@SuppressWarnings("FutureReturnValueIgnored")
+	private CompletableFuture<T> exactCopy() {
+		CompletableFuture<T> copy = exceptionallyCompose(
+				(failure) -> isBare(failure) ? new CompletableFuture<>() : this);
+		handle((value, failure) -> isBare(failure) && copy.completeExceptionally(failure));
+		return copy;
+	}
+
+	private static boolean isBare(@Nullable Throwable failure) {
+		return failure != null && !(failure instanceof CompletionException);
 	}
 
 	@Override
@@ -85,26 +89,26 @@ abstract class ContextualFuture<T extends @Nullable Object> extends CompletableF
 	@Override
 	public <U> CompletableFuture<U> handleAsync(BiFunction<? super T, Throwable, ? extends U> step, Executor executor) {
 		return isDirect(executor) ? super.handleAsync(step, executor)
-				: onExactCopy(executor, (copy, inContext) -> copy.handleAsync(step, inContext));
+				: exactCopy().handleAsync(step, inContext(executor));
 	}
 
 	@Override
 	public CompletableFuture<T> whenCompleteAsync(BiConsumer<? super T, ? super Throwable> step, Executor executor) {
 		return isDirect(executor) ? super.whenCompleteAsync(step, executor)
-				: onExactCopy(executor, (copy, inContext) -> copy.whenCompleteAsync(step, inContext));
+				: exactCopy().whenCompleteAsync(step, inContext(executor));
 	}
 
 	@Override
 	public CompletableFuture<T> exceptionallyAsync(Function<Throwable, ? extends T> step, Executor executor) {
 		return isDirect(executor) ? super.exceptionallyAsync(step, executor)
-				: onExactCopy(executor, (copy, inContext) -> copy.exceptionallyAsync(step, inContext));
+				: exactCopy().exceptionallyAsync(step, inContext(executor));
 	}
 
 	@Override
 	public CompletableFuture<T> exceptionallyComposeAsync(Function<Throwable, ? extends CompletionStage<T>> step,
 			Executor executor) {
 		return isDirect(executor) ? super.exceptionallyComposeAsync(step, executor)
-				: onExactCopy(executor, (copy, inContext) -> copy.exceptionallyComposeAsync(step, inContext));
+				: exactCopy().exceptionallyComposeAsync(step, inContext(executor));
 	}
 
 	@Override

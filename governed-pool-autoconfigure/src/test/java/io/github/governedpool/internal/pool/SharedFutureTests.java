@@ -98,7 +98,12 @@ class SharedFutureTests {
 		GovernedExecutor pool = pools.create(1, 1, 10);
 		CompletableFuture<Void> shared = pool.submitCompletable(pools.gate);
 		CompletableFuture<Throwable> seen = shared.handleAsync((value, failure) -> failure, pool);
-		Throwable given = new TimeoutException();
+		Throwable given = new TimeoutException() {
+			@Override
+			public String getMessage() {
+				throw new IllegalStateException();
+			}
+		};
 
 		shared.completeExceptionally(given);
 		pools.gate.open();
