@@ -76,13 +76,14 @@ class FrameworkKindTests {
 				IntegrationFlow flow = IntegrationFlow.from(MessageChannels.executor(Apps.pool(context, "default")))
 					.handle(Integer.class, (payload, headers) -> null)
 					.get();
-				context.getBean(IntegrationFlowContext.class)
-					.registration(flow)
-					.register()
-					.getInputChannel()
-					.send(new GenericMessage<>(1));
+				IntegrationFlow lambda = (steps) -> steps
+					.channel(MessageChannels.executor(Apps.pool(context, "default")))
+					.handle(Integer.class, (payload, headers) -> null);
+				Stream.of(flow, lambda)
+					.map((each) -> context.getBean(IntegrationFlowContext.class).registration(each).register())
+					.forEach((registered) -> registered.getInputChannel().send(new GenericMessage<>(1)));
 			}
-			assertThat(kindsOf(context, "default")).hasSize(1);
+			assertThat(kindsOf(context, "default")).hasSize(2);
 		});
 	}
 

@@ -32,7 +32,7 @@ enum FrameworkTask {
 
 	/** Spring's packages, and the numbers that it gives to flows made at run time. */
 	private static final Pattern GENERATED = Pattern
-		.compile("org\\.springframework\\.(\\p{Ll}+\\.)*|(?<=IntegrationFlow)#\\d+");
+		.compile("org\\.springframework\\.(\\p{Ll}+\\.)*|(?<=IntegrationFlow)#\\d+|\\$\\$Lambda[^#]*#\\d+");
 
 	/** Compares subjects by identity. */
 	private static final Map<Object, Optional<String>> NAMES = new MapMaker().weakKeys().makeMap();
