@@ -26,6 +26,11 @@ abstract class Request {
 	/** Whether its response has begun. The watchdog calls this. */
 	abstract boolean isSending();
 
+	/** Whether it is sending, and has held its thread for too long to be waited for. */
+	boolean isStream() {
+		return ageSeconds() >= 1 && isSending();
+	}
+
 	void start(long now) {
 		startedAt = now;
 	}

@@ -58,6 +58,8 @@ final class Route {
 
 	private double idleSeconds = Double.POSITIVE_INFINITY;
 
+	private volatile int streams;
+
 	Route(String name, Limits limits, Occupancy server, Ticker ticker) {
 		this.server = server;
 		this.ticker = ticker;
@@ -84,6 +86,13 @@ final class Route {
 	 */
 	double idleSeconds() {
 		return idleSeconds;
+	}
+
+	/**
+	 * Returns how many of its requests were streams at the last tick, if that matters.
+	 */
+	int streams() {
+		return streams;
 	}
 
 	/**
@@ -235,7 +244,7 @@ final class Route {
 
 	/**
 	 * Lets time pass, and judges the route.
-	 * @return how many threads it holds without showing progress
+	 * @return how many threads it holds that will not soon be free
 	 */
 	int tick(long nanos, ServerBacklog.Trend queue, Neighbours others) {
 		lock.lock();
@@ -258,7 +267,8 @@ final class Route {
 			idleSeconds = !healthy ? Double.POSITIVE_INFINITY
 					: (ledger.submitted() != submittedAtTick) ? 0 : idleSeconds + nanos / 1e9;
 			submittedAtTick = ledger.submitted();
-			return health.isStuck() ? ages.running() - ages.active() : 0;
+			streams = server.isHalfFull() ? (int) requests.stream().filter(Request::isStream).count() : 0;
+			return streams + (health.isStuck() ? ages.running() - ages.active() : 0);
 		}
 		finally {
 			lock.unlock();

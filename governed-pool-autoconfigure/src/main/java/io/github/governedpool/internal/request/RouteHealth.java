@@ -138,10 +138,14 @@ final class RouteHealth {
 
 	/**
 	 * Whether a route in trouble may have one more request: always while they end in good
-	 * time, and otherwise now and then, to find out whether they would.
+	 * time, and otherwise now and then, to find out whether they would. A route that does
+	 * several jobs may stall by its slow requests just after its quick ones were held
+	 * back.
 	 */
 	boolean mayTryAnother() {
-		if (!overloading && now - endedInTimeAt <= patience.overdueSeconds()) {
+		double lately = (state == State.STALLED) ? patience.hungSeconds() - patience.overdueSeconds()
+				: patience.overdueSeconds();
+		if (!overloading && now - endedInTimeAt <= lately) {
 			return true;
 		}
 		if (state != State.STALLED || now < nextProbeAt) {

@@ -1,11 +1,14 @@
 package io.github.governedpool.internal.request;
 
 import java.lang.reflect.Type;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 import com.google.common.base.Ticker;
 import com.google.common.collect.Comparators;
@@ -61,6 +64,9 @@ final class Routes implements WorkSource {
 	private volatile int threadLimit = Capacity.UNLIMITED.threads();
 
 	private volatile boolean healthChecked;
+
+	/** Whether requests queue for a thread, and streams hold half of the threads. */
+	private volatile boolean takenByStreams;
 
 	private volatile int threads;
 
@@ -130,6 +136,8 @@ final class Routes implements WorkSource {
 			boolean needed = occupancy.waiting() > 0 || occupancy.running() > growth * occupancy.capacity().threads();
 			server.setGrowth(needed ? Math.max(growth, server.growth()) : growth);
 			threadLimit = server.limit();
+			takenByStreams = routes.values().stream().mapToInt(Route::streams).sum() >= Math.max(1, half)
+					&& occupancy.running() + occupancy.waiting() >= threadLimit && server.queued() > 0;
 		}
 		threads = (server != null) ? server.alive() : occupancy.running();
 		largestThreads = Math.max(largestThreads, threads);
@@ -196,16 +204,23 @@ final class Routes implements WorkSource {
 	public List<Concern> concerns() {
 		String limited = isOnlyWatched() ? ""
 				: "While the server is crowded, its excess requests are held back or get 503, so that other routes keep their threads. ";
-		return routes.values()
+		Stream<Concern> stalls = routes.values()
 			.stream()
 			.filter((route) -> route.stats().running() > 0)
 			.map(Route::status)
 			.filter(Route.Status::troubled)
 			.map(Route.Status::snapshot)
-			.map((route) -> new Concern(PoolAlert.Type.SLOW_KIND, route.name(),
-					"has a stalled route: '" + route.name() + "' is not answering in good time. " + limited
-							+ Wording.REQUESTS.cure()))
-			.toList();
+			.map((route) -> new Concern(PoolAlert.Type.SLOW_KIND, route.name(), "has a stalled route: '" + route.name()
+					+ "' is not answering in good time. " + limited + Wording.REQUESTS.cure()));
+		return Stream.concat(stalls, takenByStreams ? Stream.of(streamsConcern()) : Stream.empty()).toList();
+	}
+
+	private Concern streamsConcern() {
+		Route most = Collections.max(routes.values(), Comparator.comparingInt(Route::streams));
+		String name = most.stats().name();
+		return new Concern(PoolAlert.Type.ALL_THREADS_BUSY, name, "has no free thread: " + most.streams()
+				+ " requests to '" + name
+				+ "' hold theirs while they send their responses. Return an SseEmitter or a StreamingResponseBody instead.");
 	}
 
 	@Override

@@ -1,22 +1,15 @@
 package io.github.governedpool.internal.request;
 
-import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.locks.LockSupport;
-import java.util.function.BooleanSupplier;
 import java.util.stream.IntStream;
 
-import com.google.common.base.Ticker;
 import io.github.governedpool.Gate;
 import io.github.governedpool.TaskCounts;
-import io.github.governedpool.internal.isolation.Limiter;
 import io.github.governedpool.internal.runtime.WorkSource;
 import io.github.governedpool.internal.stats.KindStats;
 import io.github.governedpool.internal.stats.Outcome;
-import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -24,38 +17,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-/** The rules, with real threads for the requests and a clock that the test moves. */
-class RoutesTests {
-
-	private final AtomicLong nanos = new AtomicLong();
-
-	private final Routes routes = new Routes("requests", () -> {
-	}, new Ticker() {
-		@Override
-		public long read() {
-			return nanos.get();
-		}
-	});
-
-	private final Route orders = routes.route("orders");
-
-	private final Gate gate = new Gate();
-
-	private final AtomicBoolean sending = new AtomicBoolean();
-
-	private final List<Thread> threads = new ArrayList<>();
-
-	@AfterEach
-	void everyPlaceComesBack() {
-		gate.open();
-		await().untilAsserted(() -> {
-			pass(0.1);
-			assertThat(threads).noneMatch(Thread::isAlive);
-		});
-		TaskCounts all = routes.snapshot().tasks();
-		assertThat(all.running() + all.queued()).isZero();
-		assertThat(all.submitted()).isEqualTo(all.completed() + all.rejected());
-	}
+class RoutesTests extends RoutesFixture {
 
 	@Test
 	void aStalledRouteCannotTakeTheLastThreadsEvenInOneInstant() {
@@ -486,101 +448,39 @@ class RoutesTests {
 		assertThat(last).isGreaterThan(9);
 	}
 
-	private Server server(int max, boolean configured) {
-		Server server = new Server(max, configured);
-		routes.setServer(server);
-		return server;
+	@Test
+	void aRouteWithSlowAndQuickRequestsIsNotRefusedWhileThereAreThreads() {
+		server(200, false);
+		learned(routes.route("stock"), 0.005);
+		learned(orders, 0.005);
+		for (int tick = 0; tick < 20; tick++) {
+			call(orders, 0.005);
+			send(orders, 10, gate);
+			pass(0.1);
+		}
+		send(orders, 30, gate);
+		assertCounts(orders, 200, 30, 0);
+
+		pass(1.5);
+
+		assertCounts(orders, 230, 0, 0);
+		assertThat(call(orders, 0.005)).isTrue();
 	}
 
-	private Route learned(Route route, double seconds) {
-		IntStream.range(0, 30).forEach((i) -> call(route, seconds));
-		pass(0.5);
-		return route;
-	}
+	@Test
+	void streamsLeaveThreadsForOtherRoutesAndAreNamedIfTheyCannot() {
+		Server server = server(200, false);
+		sending.set(true);
+		send(orders, 200, gate);
+		pass(1.2);
+		assertThat(server.max).isEqualTo(400);
+		assertThat(routes.concerns()).isEmpty();
 
-	private boolean call(Route route, double seconds) {
-		Request request = request(() -> false);
-		boolean admitted = route.tryEnter(request) || route.enter(request, false);
-		if (admitted) {
-			nanos.addAndGet((long) (seconds * 1e9));
-			route.exit(request, Outcome.COMPLETED);
-		}
-		return admitted;
-	}
-
-	/** Returns when each request is in its handler, waiting or refused. */
-	private void send(Route route, int count, Runnable handler) {
-		for (int i = 0; i < count; i++) {
-			long before = route.stats().submitted();
-			Thread thread = new Thread(() -> {
-				Request request = request(sending::get);
-				if (route.tryEnter(request) || route.enter(request, false)) {
-					handler.run();
-					route.exit(request, Outcome.COMPLETED);
-				}
-			});
-			threads.add(thread);
-			thread.start();
-			while (route.stats().submitted() == before
-					|| (handler instanceof Gate && thread.getState() == Thread.State.RUNNABLE)) {
-				LockSupport.parkNanos(100_000);
-			}
-		}
-	}
-
-	private static Request request(BooleanSupplier sending) {
-		return new Request() {
-			@Override
-			boolean isSending() {
-				return sending.getAsBoolean();
-			}
-		};
-	}
-
-	private void pass(double seconds) {
-		for (int i = 0; i < Math.round(seconds * 10); i++) {
-			nanos.addAndGet(Limiter.TICK_NANOS);
-			routes.tick();
-		}
-	}
-
-	private static void assertCounts(Route route, long running, long waiting, long refused) {
-		await().untilAsserted(() -> assertThat(route.status().snapshot().tasks())
-			.extracting(TaskCounts::running, TaskCounts::queued, TaskCounts::rejected)
-			.containsExactly(running, waiting, refused));
-	}
-
-	private static final class Server extends ServerThreads {
-
-		int max;
-
-		int queued;
-
-		Server(int max, boolean configured) {
-			super(configured);
-			this.max = max;
-		}
-
-		@Override
-		int max() {
-			return max;
-		}
-
-		@Override
-		void setMax(int max) {
-			this.max = max;
-		}
-
-		@Override
-		int alive() {
-			return 0;
-		}
-
-		@Override
-		int queued() {
-			return queued;
-		}
-
+		send(orders, 800, gate);
+		server.queued = 1;
+		pass(0.2);
+		assertCounts(orders, 200, 800, 0);
+		assertThat(routes.concerns()).extracting(WorkSource.Concern::kind).containsExactly("orders");
 	}
 
 }
