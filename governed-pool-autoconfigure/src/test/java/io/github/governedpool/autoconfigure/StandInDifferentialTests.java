@@ -149,6 +149,23 @@ class StandInDifferentialTests {
 				(application) -> application.withPropertyValues("spring.task.execution.pool.queue-capacity=-1"));
 	}
 
+	@ParameterizedTest
+	@ValueSource(strings = { BOOTS, "own" })
+	void cancellingACompletableFutureDoesNotInterrupt(String bean) {
+		Program program = (run) -> {
+			CompletableFuture<Boolean> interrupted = new CompletableFuture<>();
+			Future<?> task = run.context().getBean(bean, ThreadPoolTaskExecutor.class).submitCompletable(() -> {
+				run.gate().runUninterruptibly();
+				interrupted.complete(Thread.interrupted());
+			});
+			run.gate().awaitEntered(1);
+			task.cancel(true);
+			run.gate().open();
+			run.see(interrupted.get());
+		};
+		program.assertSameOnBoth((application) -> bean.equals(BOOTS) ? application : withOwn(application));
+	}
+
 	@Test
 	void shuttingDownAnAdoptedExecutorWaitsAsItsCodeSaid() {
 		Program program = (run) -> {

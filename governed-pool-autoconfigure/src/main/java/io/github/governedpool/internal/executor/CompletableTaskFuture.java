@@ -91,14 +91,15 @@ final class CompletableTaskFuture<T extends @Nullable Object> extends WatchedFut
 	}
 
 	/**
-	 * On Boot's executor this never interrupts, so it does not on the pool in its place.
+	 * On Spring's executor this never interrupts, so it does not on a pool in its place.
 	 */
 	@Override
 	public boolean cancel(boolean interrupt) {
 		Task current = task;
 		if (current != null && !isDone()) {
 			Pool pool = submitter.pool();
-			FutureCompletion.cancel(pool, current, interrupt && !pool.settings().isDefault());
+			FutureCompletion.cancel(pool, current,
+					interrupt && !pool.settings().isDefault() && !pool.settings().adopt());
 		}
 		return super.cancel(false);
 	}
