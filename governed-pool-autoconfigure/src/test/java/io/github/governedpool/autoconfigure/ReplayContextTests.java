@@ -29,6 +29,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.slf4j.MDC;
 
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
@@ -276,14 +277,19 @@ class ReplayContextTests extends ReplayFixture {
 		}
 	}
 
-	@Test
-	void aCallIsRefusedIfItsDecoratorCannotDoWithoutTheRequest() {
+	@ParameterizedTest
+	@ValueSource(booleans = { true, false })
+	void aCallIsRefusedIfItsDecoratorCannotDoWithoutTheRequest(boolean asCaller) {
 		TaskDecorator insistent = (task) -> {
 			RequestAttributes attributes = RequestContextHolder.currentRequestAttributes();
 			return () -> seen.add(List.of(attributes, task));
 		};
 		RequestContextHolder.setRequestAttributes(new ServletRequestAttributes(new MockHttpServletRequest()));
-		assertRefused(runner().withBean(TaskDecorator.class, () -> insistent), "only the stored context");
+		ReplayableTask<String> task = ReplayableTask.of("sweep", String.class, body::run).asCaller(asCaller);
+		bare().withBean(TaskDecorator.class, () -> insistent)
+			.withBean(ReplayableTask.class, () -> task)
+			.run((context) -> assertThatIllegalStateException().isThrownBy(() -> ReplayApp.sendSms(context, "x"))
+				.withMessageContaining("only the stored context"));
 	}
 
 	@Test

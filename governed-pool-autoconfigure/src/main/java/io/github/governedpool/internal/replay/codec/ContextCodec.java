@@ -93,9 +93,7 @@ public final class ContextCodec {
 				(locale instanceof TimeZoneAwareLocaleContext zoned)
 						? Optional.ofNullable(zoned.getTimeZone()).map(TimeZone::getID).orElse(null) : null,
 				(login != null) ? StoredLogin.Security.store(login) : null);
-		if (asCaller) {
-			hidden.check(decorators, () -> restore(stored, true));
-		}
+		hidden.check(asCaller, decorators, () -> restore(stored, asCaller));
 		return json.write(stored);
 	}
 

@@ -86,7 +86,9 @@ final class HiddenContextCheck {
 	 * The wrappers whose decorators have worked on a clean thread. One that insists on a
 	 * request would fail every attempt, though it holds nothing that needs storing.
 	 */
-	private final Set<Holder> triedClean = ConcurrentHashMap.newKeySet();
+	private final Set<Holder> triedAsCaller = ConcurrentHashMap.newKeySet();
+
+	private final Set<Holder> triedAsNobody = ConcurrentHashMap.newKeySet();
 
 	HiddenContextCheck(Propagation propagation, ThreadFactory threads) {
 		this.propagation = propagation;
@@ -100,10 +102,11 @@ final class HiddenContextCheck {
 						&& (entries.isEmpty() || entries.equals(MDC.getCopyOfContextMap())));
 	}
 
-	void check(UnaryOperator<Runnable> decorators, Supplier<TaskContext> stored) {
+	/** Unless the task acts for its caller, its decorators need only work. */
+	void check(boolean asCaller, UnaryOperator<Runnable> decorators, Supplier<TaskContext> stored) {
 		Queue<Runnable> wrapped = new ConcurrentLinkedQueue<>();
 		try {
-			compare((task) -> {
+			compare(asCaller, (task) -> {
 				Runnable wrapper = decorators.apply(task);
 				if (!task.equals(wrapper)) {
 					wrapped.add(wrapper);
@@ -131,15 +134,16 @@ final class HiddenContextCheck {
 		}, cleanThreads).exceptionally((failure) -> null).join();
 	}
 
-	private void compare(UnaryOperator<Runnable> decorators, Supplier<TaskContext> stored) {
+	private void compare(boolean asCaller, UnaryOperator<Runnable> decorators, Supplier<TaskContext> stored) {
 		Map<Holder, Object> callers = capture(decorators);
-		if (lost(callers, Others.NONE).isEmpty() && triedClean.containsAll(callers.keySet())) {
+		Set<Holder> triedClean = asCaller ? triedAsCaller : triedAsNobody;
+		if ((!asCaller || lost(callers, Others.NONE).isEmpty()) && triedClean.containsAll(callers.keySet())) {
 			return;
 		}
 		TaskContext context = stored.get();
 		Map<Holder, Object> clean = captureOnCleanThread(decorators, context);
 		triedClean.addAll(callers.keySet());
-		if (lost(callers, new Others(callers, clean, clean)).isEmpty()) {
+		if (!asCaller || lost(callers, new Others(callers, clean, clean)).isEmpty()) {
 			return;
 		}
 		// In this order, a clock that differs for the caller also differs within each
@@ -198,9 +202,9 @@ final class HiddenContextCheck {
 			}, cleanThreads).join();
 		}
 		catch (CompletionException ex) {
-			throw new UnstorableContextException("a TaskDecorator throws "
-					+ requireNonNull(ex.getCause()).getClass().getName() + " when it has only the stored context",
-					"Let it do without the rest");
+			throw new UnstorableContextException(
+					"a TaskDecorator throws " + requireNonNull(ex.getCause()).getClass().getName()
+							+ " when it has only the stored context. Let it do without the rest");
 		}
 	}
 

@@ -6,7 +6,11 @@ package io.github.governedpool.internal.replay.codec;
 public final class UnstorableContextException extends RuntimeException {
 
 	UnstorableContextException(String fault, String fix) {
-		super(fault + ". " + fix + ", or set asCaller to false if the task does not need it");
+		this(fault + ". " + fix + ", or set asCaller to false if the task does not need it");
+	}
+
+	UnstorableContextException(String message) {
+		super(message);
 	}
 
 }
