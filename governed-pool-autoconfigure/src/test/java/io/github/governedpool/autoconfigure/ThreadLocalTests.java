@@ -10,7 +10,11 @@ import java.util.concurrent.Executors;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
+import cn.dev33.satoken.context.SaTokenContextForThreadLocalStaff;
+import cn.dev33.satoken.context.mock.SaTokenContextMockUtil;
 import com.baomidou.dynamic.datasource.toolkit.DynamicDataSourceContextHolder;
+import com.baomidou.mybatisplus.core.plugins.IgnoreStrategy;
+import com.baomidou.mybatisplus.core.plugins.InterceptorIgnoreHelper;
 import com.github.pagehelper.PageHelper;
 import io.github.governedpool.Gate;
 import io.github.governedpool.GovernedTask;
@@ -319,8 +323,12 @@ class ThreadLocalTests {
 				RequestContextHolder.setRequestAttributes(new ServletRequestAttributes(new MockHttpServletRequest()));
 				ThreadContext.put("subject", "ann");
 				DynamicDataSourceContextHolder.push("replica");
+				SaTokenContextMockUtil.setMockContext();
+				InterceptorIgnoreHelper.handle(IgnoreStrategy.builder().tenantLine(true).build());
 				return PageHelper.startPage(2, 10);
 			});
+			assertThat(call(context, SaTokenContextForThreadLocalStaff::getModelBoxOrNull)).isNull();
+			assertThat(call(context, () -> InterceptorIgnoreHelper.willIgnoreTenantLine("Orders.find"))).isFalse();
 			assertThat(call(context, RequestContextHolder::getRequestAttributes)).isNull();
 			assertThat(call(context, () -> ThreadContext.get("subject"))).isNull();
 			assertThat(call(context, DynamicDataSourceContextHolder::peek)).isNull();

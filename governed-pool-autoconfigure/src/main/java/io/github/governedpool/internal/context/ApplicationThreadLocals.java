@@ -58,7 +58,10 @@ public final class ApplicationThreadLocals implements BeanPostProcessor, SmartIn
 	/** Libraries' classes that hold a caller's state, and whether it is inheritable. */
 	private static final Map<String, Boolean> WELL_KNOWN = Map.of(REQUEST_HOLDER, true, LOG4J_STACK, false,
 			"org.apache.shiro.util.ThreadContext", true, "com.github.pagehelper.page.PageMethod", false,
-			"com.baomidou.dynamic.datasource.toolkit.DynamicDataSourceContextHolder", false);
+			"com.baomidou.dynamic.datasource.toolkit.DynamicDataSourceContextHolder", false,
+			"com.baomidou.mybatisplus.core.plugins.InterceptorIgnoreHelper", false,
+			"cn.dev33.satoken.context.SaTokenContextForThreadLocalStaff", true,
+			"cn.dev33.satoken.context.SaTokenContextForThreadLocalStorage", true);
 
 	/** Bounds a task's cost where a bean is made anew for each use. */
 	private static final int MAX_INSTANCES = 64;

@@ -19,6 +19,7 @@ final class LayeredExecutors {
 
 	private static final Pattern KNOWN = Pattern.compile("java\\.util\\.concurrent\\.SubmissionPublisher\\$.*"
 			+ "|com\\.google\\.common\\.util\\.concurrent\\.ExecutionSequencer\\$.*"
+			+ "|com\\.github\\.benmanes\\.caffeine\\.cache\\.BoundedLocalCache\\$PerformCleanupTask"
 			+ "|kotlinx\\.coroutines\\.internal\\.LimitedDispatcher.*");
 
 	private LayeredExecutors() {

@@ -10,9 +10,12 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.SubmissionPublisher;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
 import com.google.common.util.concurrent.ExecutionSequencer;
 import com.google.common.util.concurrent.MoreExecutors;
 import io.github.governedpool.internal.executor.GovernedExecutor;
@@ -56,6 +59,27 @@ class LayeredExecutorTests {
 	void aWrapperOutsideItGivesEachTaskItsOwn(Layer layer) {
 		Executor shared = layer.onTopOf.apply(pools.create(1, 1, 10));
 		assertThat(secondUsersTaskSees((task) -> shared.execute(WayOfSubmitting.withMdc(task)))).isEqualTo("second");
+	}
+
+	@Test
+	void aCachesListenerDoesNotRunAsWhoeverCausedItsUpkeep() {
+		AtomicLong now = new AtomicLong();
+		CompletableFuture<String> seen = new CompletableFuture<>();
+		GovernedExecutor pool = pools.create(1, 1, 10);
+		Cache<String, Integer> cache = Caffeine.newBuilder()
+			.executor(pool)
+			.ticker(now::get)
+			.expireAfterWrite(Duration.ofMinutes(1))
+			.removalListener((key, value, cause) -> seen.complete(MDC.get("user")))
+			.build();
+		cache.put("first's", 1);
+		pool.submitCompletable(Thread::yield).join();
+
+		now.set(Duration.ofHours(1).toNanos());
+		MDC.put("user", "second");
+		cache.put("second's", 2);
+
+		assertThat(seen).succeedsWithin(Duration.ofSeconds(30)).isNull();
 	}
 
 	@Test
