@@ -183,7 +183,7 @@ public final class ApplicationThreadLocals implements BeanPostProcessor, SmartIn
 				.filter((field) -> Modifier.isStatic(field.getModifiers()) && wanted.test(field))
 				.toList();
 			if (!fields.isEmpty()) {
-				holders.add(new StaticHolder(type, fields, inherits));
+				holders.add(new StaticHolder(new ClassInitialization(type, fields), fields, inherits));
 			}
 		}
 		catch (ReflectiveOperationException | LinkageError | RuntimeException ex) {
@@ -197,7 +197,7 @@ public final class ApplicationThreadLocals implements BeanPostProcessor, SmartIn
 			return;
 		}
 		for (StaticHolder holder : holders) {
-			if ((holder.mayBeInheritable() || !inheritableOnly) && ClassInitialization.isDone(holder.type())) {
+			if ((holder.mayBeInheritable() || !inheritableOnly) && holder.initialization().isDone()) {
 				holder.fields().forEach(this::addStatic);
 				holders.remove(holder);
 			}
@@ -263,7 +263,7 @@ public final class ApplicationThreadLocals implements BeanPostProcessor, SmartIn
 		return ThreadLocal.class.isAssignableFrom(field.getType());
 	}
 
-	private record StaticHolder(Class<?> type, List<Field> fields, boolean mayBeInheritable) {
+	private record StaticHolder(ClassInitialization initialization, List<Field> fields, boolean mayBeInheritable) {
 	}
 
 }
