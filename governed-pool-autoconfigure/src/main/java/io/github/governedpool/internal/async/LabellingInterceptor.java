@@ -64,8 +64,9 @@ final class LabellingInterceptor implements MethodInterceptor {
 		Label label = labels.get(method);
 		if (label == null || label.targetClass() != targetClass) {
 			Optional<String> declared = AsyncMethod.declaredKind(beanClass, method);
-			label = new Label(declared.orElse(KindNames.of(namedFor, method)), declared.isPresent(), targetClass,
-					BridgeMethodResolver.getMostSpecificMethod(method, targetClass));
+			// Interned, so that the pool finds the kind without comparing its text.
+			label = new Label(declared.orElse(KindNames.of(namedFor, method)).intern(), declared.isPresent(),
+					targetClass, BridgeMethodResolver.getMostSpecificMethod(method, targetClass));
 			labels.put(method, label);
 		}
 		return springs.invoke(new Call(invocation, label));
