@@ -77,7 +77,8 @@ public final class ThreadLocalsBenchmark {
 	private static String generate(Path directory) throws IOException {
 		// The optional libraries are here only because the library is built against them.
 		String libraries = Stream.of(System.getProperty("java.class.path").split(File.pathSeparator))
-			.filter((jar) -> !jar.matches(".*(spring-security|transmittable|tracing|shiro|pagehelper|baomidou|sa-token).*"))
+			.filter((jar) -> !jar
+				.matches(".*(spring-security|transmittable|tracing|shiro|pagehelper|baomidou|sa-token).*"))
 			.collect(Collectors.joining(File.pathSeparator));
 		Path classes = directory.resolve("classes");
 		List<String> javac = new ArrayList<>(List.of("-proc:none", "-g", "-cp", libraries, "-d", classes.toString()));

@@ -16,7 +16,7 @@ import com.google.common.base.Ticker;
 public final class WorkerClock {
 
 	/** This many brief tasks still fall in the lowest bucket of a histogram. */
-	static final int TIMED_TOGETHER = 16;
+	public static final int TIMED_TOGETHER = 16;
 
 	private final Ticker ticker;
 

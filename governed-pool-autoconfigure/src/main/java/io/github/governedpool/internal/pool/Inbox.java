@@ -3,6 +3,8 @@ package io.github.governedpool.internal.pool;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.concurrent.locks.LockSupport;
 
+import com.google.common.base.Ticker;
+import io.github.governedpool.internal.pacing.WorkerClock;
 import org.jspecify.annotations.Nullable;
 
 import static java.util.Objects.requireNonNull;
@@ -29,7 +31,11 @@ final class Inbox {
 	 */
 	private final AtomicReferenceArray<@Nullable Object> top = new AtomicReferenceArray<>(2 * TOP);
 
+	private final Ticker ticker;
+
 	private volatile int limit;
+
+	private volatile boolean sharesTime;
 
 	/**
 	 * Saves the lock's holder from reading {@link #top}, which submitters keep changing.
@@ -39,15 +45,20 @@ final class Inbox {
 	/** The thread that is in {@link #top}, as far as the holder knows. */
 	private @Nullable Thread sleeper;
 
-	Inbox() {
+	Inbox(Ticker ticker) {
+		this.ticker = ticker;
 		top.set(TOP, CLOSED);
 	}
 
-	/** Returns false if the task must go through the lock. */
+	/** Notes when a task was submitted. Returns false if it must go through the lock. */
 	boolean offer(Task task) {
 		TaskOptions options = task.options();
+		boolean timed = !sharesTime;
+		if (timed) {
+			task.since = ticker.read();
+		}
 		if (task.isHeld() || (options.hasKey() && !requireNonNull(options.key()).isSimple())) {
-			return false;
+			return decline(task, timed);
 		}
 		for (Object seen = top.get(TOP); seen != CLOSED; seen = top.get(TOP)) {
 			Task previous = (seen instanceof Task newest) ? newest : null;
@@ -55,6 +66,13 @@ final class Inbox {
 			task.arrival = (previous != null) ? previous.arrival + 1 : 1;
 			if (task.arrival > limit) {
 				break;
+			}
+			if (!timed && previous != null && task.arrival % WorkerClock.TIMED_TOGETHER != 0) {
+				task.since = previous.since;
+			}
+			else if (!timed) {
+				task.since = ticker.read();
+				timed = true;
 			}
 			task.previous = previous;
 			if (top.compareAndSet(TOP, seen, task)) {
@@ -64,8 +82,25 @@ final class Inbox {
 				return true;
 			}
 		}
+		return decline(task, timed);
+	}
+
+	private boolean decline(Task task, boolean timed) {
 		task.previous = null;
+		if (!timed) {
+			task.since = ticker.read();
+		}
 		return false;
+	}
+
+	/**
+	 * Lets several tasks that it holds at once take the time of the first, which saves
+	 * their submitters from reading the clock.
+	 */
+	void shareTime(boolean share) {
+		if (sharesTime != share) {
+			sharesTime = share;
+		}
 	}
 
 	boolean isOpen() {

@@ -67,7 +67,6 @@ public final class Pool {
 	 * applied.
 	 */
 	public boolean submit(Task task) {
-		task.since = state.now();
 		if (!state.hasForeignFutures && task.completion.completesItself()) {
 			state.hasForeignFutures = true;
 		}

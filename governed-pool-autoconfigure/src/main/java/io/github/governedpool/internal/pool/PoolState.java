@@ -101,7 +101,7 @@ final class PoolState {
 	/** Written under the lock, and read without it. */
 	final RejectionCounts rejections;
 
-	final Inbox inbox = new Inbox();
+	final Inbox inbox;
 
 	final PollingSleep pollingSleep = new PollingSleep();
 
@@ -142,6 +142,7 @@ final class PoolState {
 		this.settings = settings;
 		this.hasTimeouts = settings.hasTimeouts();
 		this.services = services;
+		this.inbox = new Inbox(services.ticker());
 		this.threads = services.threads().apply(settings);
 		this.rejections = new RejectionCounts(services.onNewFigures());
 		this.kinds = new KindTable(services.onNewFigures(),
@@ -271,6 +272,8 @@ final class PoolState {
 	@GuardedBy("lock")
 	void advance() {
 		admission.advance();
+		// A worker stands by only while tasks are brief, and stops when one is not.
+		inbox.shareTime(pacer.hasStandby() && !hasTimeouts);
 		if (mayUseInbox()) {
 			if (!inbox.open(inboxSize(), pacer.nextToWake())) {
 				pacer.wakeOne();

@@ -10,12 +10,16 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.function.IntConsumer;
+import java.util.function.LongSupplier;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 
+import com.google.common.base.Ticker;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.github.governedpool.GovernedTask;
 import io.github.governedpool.TaskCounts;
@@ -33,6 +37,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.awaitility.Awaitility.await;
+import static org.mockito.BDDMockito.given;
+import static org.mockito.Mockito.mock;
 
 /**
  * What must hold while submitters bypass the lock, as they do when a task is sure of a
@@ -131,13 +137,37 @@ class InboxTests {
 	void aWorkerThatParksAgainBesideATaskInTheInboxMustBeWoken() {
 		Kind kind = pools.of(pools.create(2, 2, 100)).kinds().named("work");
 		Thread worker = new Thread(Thread::onSpinWait);
-		Inbox inbox = new Inbox();
+		Inbox inbox = new Inbox(Ticker.systemTicker());
 		assertThat(inbox.open(10, worker)).isTrue();
 		assertThat(
 				inbox.offer(new Task(worker, kind, TaskOptions.NONE, Simulation.NO_CONTEXT, Completion.Nobody.PLAIN)))
 			.isTrue();
 		assertThat(inbox.open(10, null)).isTrue();
 		assertThat(inbox.open(10, worker)).isFalse();
+	}
+
+	@Test
+	void tasksShareATimeOnlyWhileTheyAreInTheInboxTogether() {
+		Kind kind = pools.of(pools.create(2, 2, 100)).kinds().named("work");
+		Ticker ticker = mock();
+		AtomicLong readings = new AtomicLong();
+		given(ticker.read()).will((call) -> readings.incrementAndGet());
+		Inbox inbox = new Inbox(ticker);
+		LongSupplier submittedAt = () -> {
+			Task task = new Task(this, kind, TaskOptions.NONE, Simulation.NO_CONTEXT, Completion.Nobody.PLAIN);
+			inbox.offer(task);
+			return task.since;
+		};
+		inbox.open(100, null);
+		inbox.shareTime(true);
+		assertThat(LongStream.generate(submittedAt).limit(20).distinct()).containsExactly(1L, 2L);
+		inbox.takeAll();
+		assertThat(submittedAt.getAsLong()).isEqualTo(3);
+		inbox.shareTime(false);
+		assertThat(submittedAt.getAsLong()).isEqualTo(4);
+		inbox.shareTime(true);
+		inbox.close();
+		assertThat(submittedAt.getAsLong()).isEqualTo(5);
 	}
 
 	@Test
