@@ -28,6 +28,9 @@ final class Occupancy {
 	 */
 	private volatile int stuck;
 
+	/** How many of those were streams. */
+	private volatile int streams;
+
 	private volatile Capacity capacity = Capacity.UNLIMITED;
 
 	/**
@@ -37,7 +40,10 @@ final class Occupancy {
 	Decision decide(RouteHealth route, int runningOfRoute) {
 		Capacity size = capacity;
 		int all = running.get();
-		if (all < size.crowded() || runningOfRoute == 0) {
+		// A pool that can grow does so for streams, which then take no other route's
+		// room.
+		int crowd = size.elastic() ? Math.max(runningOfRoute, all - streams) : all;
+		if (crowd < size.crowded() || runningOfRoute == 0) {
 			return Decision.ADMIT;
 		}
 		int held = troubled.get();
@@ -81,8 +87,9 @@ final class Occupancy {
 		troubled.addAndGet(change);
 	}
 
-	void setStuck(int stuck) {
+	void setStuck(int stuck, int streams) {
 		this.stuck = stuck;
+		this.streams = streams;
 	}
 
 	int waiting() {

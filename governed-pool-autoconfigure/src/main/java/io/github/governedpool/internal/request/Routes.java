@@ -127,7 +127,8 @@ final class Routes implements WorkSource {
 				.orElse(Double.POSITIVE_INFINITY);
 			stuck += route.tick(nanos, queue, new Neighbours(routes.size() > 1, healthChecked, othersIdleSeconds));
 		}
-		occupancy.setStuck(stuck);
+		int streams = routes.values().stream().mapToInt(Route::streams).sum();
+		occupancy.setStuck(stuck, streams);
 		if (server != null) {
 			int half = occupancy.capacity().threads() / 2;
 			int growth = (stuck < half) ? 1
@@ -136,8 +137,8 @@ final class Routes implements WorkSource {
 			boolean needed = occupancy.waiting() > 0 || occupancy.running() > growth * occupancy.capacity().threads();
 			server.setGrowth(needed ? Math.max(growth, server.growth()) : growth);
 			threadLimit = server.limit();
-			takenByStreams = routes.values().stream().mapToInt(Route::streams).sum() >= Math.max(1, half)
-					&& occupancy.running() + occupancy.waiting() >= threadLimit && server.queued() > 0;
+			takenByStreams = streams >= Math.max(1, half) && occupancy.running() + occupancy.waiting() >= threadLimit
+					&& server.queued() > 0;
 		}
 		threads = (server != null) ? server.alive() : occupancy.running();
 		largestThreads = Math.max(largestThreads, threads);

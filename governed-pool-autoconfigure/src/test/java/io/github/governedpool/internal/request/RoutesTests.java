@@ -4,6 +4,7 @@ import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 import io.github.governedpool.Gate;
 import io.github.governedpool.TaskCounts;
@@ -481,6 +482,20 @@ class RoutesTests extends RoutesFixture {
 		pass(0.2);
 		assertCounts(orders, 200, 800, 0);
 		assertThat(routes.concerns()).extracting(WorkSource.Concern::kind).containsExactly("orders");
+	}
+
+	@Test
+	void anotherRoutesStreamsAreNoReasonToRefuse() {
+		server(200, false);
+		learned(orders, 0.005);
+		Route feed = routes.route("feed");
+		List<Request> streams = Stream.generate(() -> request(() -> true)).limit(150).toList();
+		streams.forEach(feed::tryEnter);
+		pass(1.2);
+		send(orders, 160, gate);
+		pass(3);
+		assertCounts(orders, 160, 0, 0);
+		streams.forEach((stream) -> feed.exit(stream, Outcome.COMPLETED));
 	}
 
 }
