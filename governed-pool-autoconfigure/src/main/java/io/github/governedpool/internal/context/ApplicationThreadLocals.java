@@ -183,7 +183,8 @@ public final class ApplicationThreadLocals implements BeanPostProcessor, SmartIn
 				.filter((field) -> Modifier.isStatic(field.getModifiers()) && wanted.test(field))
 				.toList();
 			if (!fields.isEmpty()) {
-				holders.add(new StaticHolder(new ClassInitialization(type, fields), fields, inherits));
+				boolean assignable = fields.stream().anyMatch((field) -> !Modifier.isFinal(field.getModifiers()));
+				holders.add(new StaticHolder(new ClassInitialization(type, fields), fields, inherits || assignable));
 			}
 		}
 		catch (ReflectiveOperationException | LinkageError | RuntimeException ex) {
