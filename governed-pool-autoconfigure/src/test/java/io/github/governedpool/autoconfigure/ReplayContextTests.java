@@ -9,6 +9,7 @@ import java.util.Queue;
 import java.util.TimeZone;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
@@ -29,7 +30,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
-import org.junit.jupiter.params.provider.ValueSource;
 import org.slf4j.MDC;
 
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
@@ -277,19 +277,35 @@ class ReplayContextTests extends ReplayFixture {
 		}
 	}
 
-	@ParameterizedTest
-	@ValueSource(booleans = { true, false })
-	void aCallIsRefusedIfItsDecoratorCannotDoWithoutTheRequest(boolean asCaller) {
+	@Test
+	void aCallIsRefusedIfItsDecoratorCannotDoWithoutTheRequest() {
 		TaskDecorator insistent = (task) -> {
 			RequestAttributes attributes = RequestContextHolder.currentRequestAttributes();
 			return () -> seen.add(List.of(attributes, task));
 		};
 		RequestContextHolder.setRequestAttributes(new ServletRequestAttributes(new MockHttpServletRequest()));
-		ReplayableTask<String> task = ReplayableTask.of("sweep", String.class, body::run).asCaller(asCaller);
-		bare().withBean(TaskDecorator.class, () -> insistent)
-			.withBean(ReplayableTask.class, () -> task)
+		runner().withBean(TaskDecorator.class, () -> insistent)
 			.run((context) -> assertThatIllegalStateException().isThrownBy(() -> ReplayApp.sendSms(context, "x"))
-				.withMessageContaining("only the stored context"));
+				.withMessageContaining("only the stored context")
+				.withMessageNotContaining("asCaller"));
+	}
+
+	@Test
+	void aTaskThatHoldsADecoratorsOnlyPermitCanMakeACall() {
+		Semaphore permit = new Semaphore(1);
+		TaskDecorator limiting = (task) -> () -> {
+			permit.acquireUninterruptibly();
+			try {
+				task.run();
+			}
+			finally {
+				permit.release();
+			}
+		};
+		runner().withBean(TaskDecorator.class, () -> limiting).run((context) -> {
+			Apps.pool(context, "default").execute(() -> ReplayApp.sendSms(context, "x"));
+			body.awaitRan("x");
+		});
 	}
 
 	@Test

@@ -93,7 +93,9 @@ public final class ContextCodec {
 				(locale instanceof TimeZoneAwareLocaleContext zoned)
 						? Optional.ofNullable(zoned.getTimeZone()).map(TimeZone::getID).orElse(null) : null,
 				(login != null) ? StoredLogin.Security.store(login) : null);
-		hidden.check(asCaller, decorators, () -> restore(stored, asCaller));
+		if (asCaller) {
+			hidden.check(decorators, () -> restore(stored, true));
+		}
 		return json.write(stored);
 	}
 

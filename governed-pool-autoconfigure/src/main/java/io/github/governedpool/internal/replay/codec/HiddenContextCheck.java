@@ -74,21 +74,24 @@ final class HiddenContextCheck {
 
 	private static final int MAX_DEPTH = 6;
 
+	/** The empty task may be waiting for a permit that the caller holds. */
+	private static final long PROBE_MILLIS = 100;
+
 	private static final Runnable PROBE = () -> {
 	};
 
 	private final Propagation propagation;
 
-	/** Has no more threads than there are callers, since each waits for its capture. */
+	/**
+	 * Has about as many threads as there are callers, since each waits for its capture.
+	 */
 	private final Executor cleanThreads;
 
 	/**
 	 * The wrappers whose decorators have worked on a clean thread. One that insists on a
 	 * request would fail every attempt, though it holds nothing that needs storing.
 	 */
-	private final Set<Holder> triedAsCaller = ConcurrentHashMap.newKeySet();
-
-	private final Set<Holder> triedAsNobody = ConcurrentHashMap.newKeySet();
+	private final Set<Holder> triedClean = ConcurrentHashMap.newKeySet();
 
 	HiddenContextCheck(Propagation propagation, ThreadFactory threads) {
 		this.propagation = propagation;
@@ -102,11 +105,10 @@ final class HiddenContextCheck {
 						&& (entries.isEmpty() || entries.equals(MDC.getCopyOfContextMap())));
 	}
 
-	/** Unless the task acts for its caller, its decorators need only work. */
-	void check(boolean asCaller, UnaryOperator<Runnable> decorators, Supplier<TaskContext> stored) {
+	void check(UnaryOperator<Runnable> decorators, Supplier<TaskContext> stored) {
 		Queue<Runnable> wrapped = new ConcurrentLinkedQueue<>();
 		try {
-			compare(asCaller, (task) -> {
+			compare((task) -> {
 				Runnable wrapper = decorators.apply(task);
 				if (!task.equals(wrapper)) {
 					wrapped.add(wrapper);
@@ -131,19 +133,18 @@ final class HiddenContextCheck {
 			finally {
 				context.clearThread();
 			}
-		}, cleanThreads).exceptionally((failure) -> null).join();
+		}, cleanThreads).orTimeout(PROBE_MILLIS, TimeUnit.MILLISECONDS).exceptionally((failure) -> null).join();
 	}
 
-	private void compare(boolean asCaller, UnaryOperator<Runnable> decorators, Supplier<TaskContext> stored) {
+	private void compare(UnaryOperator<Runnable> decorators, Supplier<TaskContext> stored) {
 		Map<Holder, Object> callers = capture(decorators);
-		Set<Holder> triedClean = asCaller ? triedAsCaller : triedAsNobody;
-		if ((!asCaller || lost(callers, Others.NONE).isEmpty()) && triedClean.containsAll(callers.keySet())) {
+		if (lost(callers, Others.NONE).isEmpty() && triedClean.containsAll(callers.keySet())) {
 			return;
 		}
 		TaskContext context = stored.get();
 		Map<Holder, Object> clean = captureOnCleanThread(decorators, context);
 		triedClean.addAll(callers.keySet());
-		if (!asCaller || lost(callers, new Others(callers, clean, clean)).isEmpty()) {
+		if (lost(callers, new Others(callers, clean, clean)).isEmpty()) {
 			return;
 		}
 		// In this order, a clock that differs for the caller also differs within each
