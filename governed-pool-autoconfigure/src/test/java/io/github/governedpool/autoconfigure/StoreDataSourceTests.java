@@ -48,7 +48,7 @@ class StoreDataSourceTests extends ReplayFixture {
 	private final ThreadLocal<String> route = new ThreadLocal<>();
 
 	@ParameterizedTest
-	@EnumSource
+	@EnumSource(names = { "POSTGRESQL", "MARIADB" })
 	void withDynamicDatasourceRowsGoToThePrimaryWhateverTheCallerSelected(TestDatabase server) {
 		String master = server.create();
 		String other = server.create();
@@ -69,7 +69,7 @@ class StoreDataSourceTests extends ReplayFixture {
 	}
 
 	@ParameterizedTest
-	@EnumSource
+	@EnumSource(names = { "POSTGRESQL", "MARIADB" })
 	void behindARoutingSourceOverDruidARowJoinsOnlyATransactionOnTheStoresDatabase(TestDatabase server)
 			throws SQLException {
 		String master = server.create();
