@@ -498,6 +498,7 @@
 			<id>bench</id>
 			<properties>
 				<bench.args/>
+				<bench.options/>
 				<guava.version>${guava-current.version}</guava.version>
 				<test.sources>src/jmh/java</test.sources>
 			</properties>
@@ -572,7 +573,7 @@
 							<executable>${java.home}/bin/java</executable>
 							<workingDirectory>${project.build.directory}</workingDirectory>
 							<classpathScope>test</classpathScope>
-							<commandlineArgs>-Xmx256m -cp %classpath io.github.governedpool.bench.${bench}Benchmark ${bench.args}</commandlineArgs>
+							<commandlineArgs>-Xmx256m ${bench.options} -cp %classpath io.github.governedpool.bench.${bench}Benchmark ${bench.args}</commandlineArgs>
 						</configuration>
 					</plugin>
 				</plugins>

@@ -52,6 +52,9 @@ public class CallingBenchmark {
 	@Param({ "SPRING", "GOVERNED" })
 	public Subject subject;
 
+	@Param("2")
+	public int workers;
+
 	private ConfigurableApplicationContext context;
 
 	private ThreadPoolTaskExecutor pool;
@@ -62,20 +65,23 @@ public class CallingBenchmark {
 		OverheadBenchmark.hideSpringSecurity();
 		for (Way each : (arguments.length > 0) ? Stream.of(arguments).map(Way::valueOf).toList()
 				: List.of(Way.values())) {
-			Score.compare(each, options(each, Subject.GOVERNED), options(each, Subject.SPRING));
+			int callers = (each == Way.MANY_CALLERS) ? 200 : Integer.getInteger("callers", 2);
+			int workers = Integer.getInteger("workers", 2);
+			Score.compare(each + " at " + callers + ":" + workers, options(each, Subject.GOVERNED, callers, workers),
+					options(each, Subject.SPRING, callers, workers));
 		}
 	}
 
-	private static ChainedOptionsBuilder options(Way way, Subject subject) {
+	private static ChainedOptionsBuilder options(Way way, Subject subject, int callers, int workers) {
 		return new OptionsBuilder().include("CallingBenchmark.batch")
 			.param("way", way.name())
 			.param("subject", subject.name())
-			.threads((way == Way.MANY_CALLERS) ? 200 : Integer.getInteger("callers", 2));
+			.param("workers", String.valueOf(workers))
+			.threads(callers);
 	}
 
 	@Setup
 	public void start() {
-		int workers = Integer.getInteger("workers", 2);
 		if (subject == Subject.GOVERNED) {
 			context = Starter.run((beans) -> beans.registerBean(Service.class),
 					"governed.pools.work.core-size=" + workers, "governed.pools.work.queue-capacity=100000");

@@ -16,7 +16,7 @@ import org.openjdk.jmh.runner.options.OptionsBuilder;
 
 /**
  * Runs {@link Throughput} for each pool beside its peers, and prints the ratios.
- * Arguments choose parts by name, and {@code -Dshapes=2:2} chooses shapes.
+ * Arguments choose parts by name, and the option {@code -Dshapes=2:2} chooses shapes.
  */
 public final class OverheadBenchmark {
 
