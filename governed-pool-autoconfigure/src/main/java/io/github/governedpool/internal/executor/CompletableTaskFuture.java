@@ -80,6 +80,18 @@ final class CompletableTaskFuture<T extends @Nullable Object> extends WatchedFut
 		return fromOutside(() -> super.completeExceptionally(cause));
 	}
 
+	@Override
+	public void obtrudeValue(@Nullable T value) {
+		complete(value);
+		super.obtrudeValue(value);
+	}
+
+	@Override
+	public void obtrudeException(Throwable cause) {
+		completeExceptionally(cause);
+		super.obtrudeException(cause);
+	}
+
 	private boolean fromOutside(BooleanSupplier completion) {
 		Task current = task;
 		boolean withdrawn = current != null && submitter.pool().withdraw(current);

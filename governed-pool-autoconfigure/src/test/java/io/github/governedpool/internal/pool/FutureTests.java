@@ -131,6 +131,20 @@ class FutureTests {
 	}
 
 	@Test
+	void soDoesOneWhoseResultIsForced() {
+		GovernedExecutor pool = pools.blocked(2, Policy.ABORT);
+		CompletableFuture<Integer> forced = pool.submitCompletable(() -> 1);
+		forced.obtrudeValue(2);
+		forced.obtrudeValue(3);
+		CompletableFuture<Integer> failed = pool.submitCompletable(() -> 1);
+		failed.obtrudeException(new IOException());
+
+		assertThat(forced).isCompletedWithValue(3);
+		assertThatThrownBy(failed::join).hasCauseInstanceOf(IOException.class);
+		assertThat(pools.counts(pool)).isEqualTo(new TaskCounts(3, 0, 0, 0, 2, 0, 0, 1));
+	}
+
+	@Test
 	void anExceptionThatCannotBePrintedStillSettlesTheFuture(CapturedOutput log) {
 		RuntimeException hostile = new RuntimeException() {
 			@Override
