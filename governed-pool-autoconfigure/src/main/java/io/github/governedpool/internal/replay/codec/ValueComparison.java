@@ -149,13 +149,20 @@ final class ValueComparison {
 				? byFields(original, copy) : Optional.empty());
 	}
 
-	/** So it is if the JDK's class below it holds the elements. */
+	/**
+	 * So it may if it leaves its elements to a class of the JDK's below it, or to another
+	 * collection. The fields of one that holds them itself differ from copy to copy.
+	 */
 	private static boolean hasFieldsBesideElements(Object container) {
 		Class<?> base = container.getClass();
 		while (!Fields.isOfJdk(base)) {
 			base = base.getSuperclass();
 		}
-		return base != Object.class && !Modifier.isAbstract(base.getModifiers());
+		return (base != Object.class && !Modifier.isAbstract(base.getModifiers()))
+				|| STORED_FIELDS.get(container.getClass())
+					.stream()
+					.map(Field::getType)
+					.anyMatch((type) -> Collection.class.isAssignableFrom(type) || Map.class.isAssignableFrom(type));
 	}
 
 	/** Tries one key, since a wrapper or a library's map shows no comparator. */

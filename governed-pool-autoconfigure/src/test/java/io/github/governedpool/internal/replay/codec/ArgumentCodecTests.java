@@ -10,6 +10,7 @@ import java.time.DayOfWeek;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.Month;
+import java.util.AbstractList;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -47,6 +48,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 import org.springframework.beans.factory.support.StaticListableBeanFactory;
 import org.springframework.core.ResolvableType;
 import org.springframework.util.LinkedCaseInsensitiveMap;
+import org.springframework.util.LinkedMultiValueMap;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatNoException;
@@ -107,7 +109,10 @@ class ArgumentCodecTests {
 		row.put("ID", "private");
 		Steps steps = new Steps();
 		steps.next = 1;
-		return Stream.of(Arguments.of(ignoringCase, of(SortedSet.class, String.class)),
+		Batch batch = new Batch();
+		batch.owner = "private";
+		return Stream.of(Arguments.of(batch, Batch.class),
+				Arguments.of(ignoringCase, of(SortedSet.class, String.class)),
 				Arguments.of(row, of(Map.class, String.class, String.class)), Arguments.of(steps, Steps.class),
 				Arguments.of(Collections.unmodifiableSet(ignoringCase), of(Set.class, String.class)),
 				Arguments.of(ByteBuffer.allocate(4).order(ByteOrder.LITTLE_ENDIAN), ByteBuffer.class),
@@ -144,12 +149,19 @@ class ArgumentCodecTests {
 		parent.secret = "x";
 		parent.children = List.of(new Child());
 		parent.children.get(0).parent = parent;
+		Batch batch = new Batch();
+		batch.add("a");
+		Map<String, String> row = new LinkedCaseInsensitiveMap<>();
+		row.put("ID", "a");
 		return Stream.of(Arguments.of(parent, Entity.class), Arguments.of(new Timestamp(1234), Date.class),
 				Arguments.of(Map.of("a", 1, "A", 2, "b", 3), of(Map.class, String.class, Integer.class)),
 				Arguments.of(ImmutableSortedSet.of("b", "a"), of(SortedSet.class, String.class)),
 				Arguments.of(new HashSet<>(IntStream.range(0, 500).map((i) -> i * 7919).boxed().toList()),
 						of(HashSet.class, Integer.class)),
-				Arguments.of(new Copying(Set.of("a", "b", "c", "d")), Copying.class),
+				Arguments.of(new Copying(Set.of("a", "b", "c", "d")), Copying.class), Arguments.of(batch, Batch.class),
+				Arguments.of(new LinkedMultiValueMap<>(Map.of("k", List.of("a", "b"))),
+						of(LinkedMultiValueMap.class, String.class, String.class)),
+				Arguments.of(row, of(LinkedCaseInsensitiveMap.class, String.class)),
 				Arguments.of(EnumSet.of(Month.MAY), of(EnumSet.class, Month.class)),
 				Arguments.of(new int[][] { { 1 } }, int[][].class), Arguments.of(new AtomicLong(1), AtomicLong.class),
 				Arguments.of(Path.of("a").toAbsolutePath(), Path.class));
@@ -256,6 +268,29 @@ class ArgumentCodecTests {
 	static class Page extends ArrayList<String> {
 
 		long total;
+
+	}
+
+	static class Batch extends AbstractList<String> {
+
+		private final List<String> items = new ArrayList<>();
+
+		String owner;
+
+		@Override
+		public void add(int index, String item) {
+			items.add(index, item);
+		}
+
+		@Override
+		public String get(int index) {
+			return items.get(index);
+		}
+
+		@Override
+		public int size() {
+			return items.size();
+		}
 
 	}
 
