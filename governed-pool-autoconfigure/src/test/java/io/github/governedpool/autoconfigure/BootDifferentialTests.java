@@ -133,6 +133,17 @@ class BootDifferentialTests {
 	}
 
 	@Test
+	void aPrimaryExecutorBesideAForcedOneAndAConfigurerThatNamesNone() {
+		Program program = (run) -> run
+			.see(service(run).completable(() -> Thread.currentThread().getName().startsWith("own-")).get());
+		program.assertSameOnBoth((application) -> application.withPropertyValues("spring.task.execution.mode=force")
+			.withBean(Service.class)
+			.withBean(AsyncConfigurer.class, Handler::new)
+			.withBean("own", ThreadPoolTaskExecutor.class, ThreadPoolTaskExecutor::new,
+					(bean) -> bean.setPrimary(true)));
+	}
+
+	@Test
 	void whatADecoratorIsGiven() {
 		Program program = (run) -> {
 			List<Runnable> given = run.context().getBean(Recorder.class).given;

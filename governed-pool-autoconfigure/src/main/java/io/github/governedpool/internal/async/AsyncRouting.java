@@ -161,7 +161,8 @@ public final class AsyncRouting {
 
 	private Executor chooseForBareCalls() {
 		if (hasOwnConfigurer()) {
-			return requireNonNullElseGet(beans.getBean(AsyncConfigurer.class).getAsyncExecutor(), this::fallback);
+			return requireNonNullElseGet(beans.getBean(AsyncConfigurer.class).getAsyncExecutor(),
+					() -> onlyTaskExecutor().orElseGet(this::fallback));
 		}
 		boolean inheritsBoots = configurers().anyMatch((name) -> !beans.containsLocalBean(name));
 		return inheritsBoots ? parentsChoice().orElseGet(this::fallback) : fallback();
