@@ -285,6 +285,16 @@ class ThreadLocalTests {
 	}
 
 	@Test
+	void soHasOneThatIsAssignedAfterStartUp() {
+		Shop.Configured.user = null;
+		runner.run((context) -> {
+			Shop.Configured.user = new InheritableThreadLocal<>();
+			Shop.Configured.user.set("ann");
+			assertThat(call(context, Shop.Configured.user::get)).isEqualTo("ann");
+		});
+	}
+
+	@Test
 	void aThreadFromTheApplicationsOwnFactoryKeepsNothingOfItsCreator() {
 		runner.run((context) -> {
 			ThreadPoolTaskExecutor pool = Apps.pool(context, "one");

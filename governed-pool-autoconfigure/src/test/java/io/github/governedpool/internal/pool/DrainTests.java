@@ -28,6 +28,8 @@ import org.springframework.core.task.TaskRejectedException;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
+import static org.mockito.BDDMockito.willCallRealMethod;
+import static org.mockito.Mockito.spy;
 
 @ExtendWith(OutputCaptureExtension.class)
 class DrainTests {
@@ -114,6 +116,25 @@ class DrainTests {
 			drain(Duration.ofHours(1), pool);
 			return Thread.interrupted();
 		}).get()).isFalse();
+	}
+
+	@Test
+	void aLateTaskThatComesJustAsAllPoolsAreIdleIsNeitherWaitedForNorInterrupted() {
+		GovernedExecutor executor = pools.create(1, 1, 1);
+		Pool pool = spy(pools.of(executor));
+		pool.shutdown().takeLateTasksIf(true);
+		// The drain counts submissions before and after it finds the pools idle.
+		willCallRealMethod().willAnswer((call) -> {
+			Object idle = call.callRealMethod();
+			executor.execute(gate);
+			return idle;
+		}).willCallRealMethod().given(pool).snapshot();
+
+		new PoolDrain(List.of(pool), Duration.ofSeconds(2)).run();
+
+		gate.awaitEntered(1);
+		assertThat(pools.counts(executor).running()).isOne();
+		assertThat(executor.getThreadPoolExecutor().isShutdown()).isFalse();
 	}
 
 	private void drain(Duration timeout, GovernedExecutor... executors) {

@@ -69,6 +69,13 @@ public class Shop {
 
 	}
 
+	/** Its class file does not show that its thread-local is inheritable. */
+	public static final class Configured {
+
+		public static ThreadLocal<String> user;
+
+	}
+
 	public static final class Current extends ThreadLocal<String> {
 
 	}
