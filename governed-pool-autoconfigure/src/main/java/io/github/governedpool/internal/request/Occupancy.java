@@ -40,17 +40,23 @@ final class Occupancy {
 	Decision decide(RouteHealth route, int runningOfRoute) {
 		Capacity size = capacity;
 		int all = running.get();
-		// A pool that can grow does so for streams, which then take no other route's
-		// room.
-		int crowd = size.elastic() ? Math.max(runningOfRoute, all - streams) : all;
-		if (crowd < size.crowded() || runningOfRoute == 0) {
+		// While the pool can grow for streams, they take no other route's room.
+		int streaming = streams;
+		int inTheWay = (size.elastic() && all + waiting.get() < size.waitingLimit()) ? 0 : streaming;
+		if (Math.max(runningOfRoute, all - streaming + inTheWay) < size.crowded() || runningOfRoute == 0) {
 			return Decision.ADMIT;
 		}
 		int held = troubled.get();
-		if (route.state() == RouteHealth.State.HEALTHY || held < size.crowded() / 2) {
+		boolean healthy = route.state() == RouteHealth.State.HEALTHY;
+		if (healthy || held < size.crowded() / 2) {
 			boolean hasRoom = Math.max(runningOfRoute, all - Math.max(held, stuck)) < size.threads();
-			return (runningOfRoute < size.few() || (hasRoom && route.isKeepingUp(size))) ? Decision.ADMIT
-					: Decision.WAIT;
+			if (runningOfRoute < size.few() || (hasRoom && route.isKeepingUp(size))) {
+				return Decision.ADMIT;
+			}
+			// Other requests will soon make room, but streams will not.
+			if (healthy || held + inTheWay < size.crowded() / 2) {
+				return Decision.WAIT;
+			}
 		}
 		if (held < size.stalledLimit() && route.mayTryAnother()) {
 			return Decision.ADMIT;

@@ -16,14 +16,15 @@ import io.github.governedpool.internal.isolation.Limiter;
  * body, until it has done so for a very long time: on a saturated processor every route
  * is slow, and an upload goes at its client's pace.
  *
+ * @param sending how many have begun their responses
  * @param active how many are sending, receiving or computing
  * @param overdue how many are blocked, and older than they should be
  * @param hung how many are blocked, and far older than that
  */
-record RequestAges(int running, int active, int overdue, int hung) {
+record RequestAges(int running, int sending, int active, int overdue, int hung) {
 
 	/** For a route that need not be looked at. */
-	static final RequestAges NONE = new RequestAges(0, 0, 0, 0);
+	static final RequestAges NONE = new RequestAges(0, 0, 0, 0, 0);
 
 	private static final int SAMPLED_THREADS = 16;
 
@@ -42,11 +43,12 @@ record RequestAges(int running, int active, int overdue, int hung) {
 	 */
 	static RequestAges of(Collection<Request> requests, RouteHealth.Patience patience) {
 		List<Request> silent = requests.stream().filter((request) -> !request.isSending()).toList();
+		int sending = requests.size() - silent.size();
 		if (silent.isEmpty() || (silent.get(0).ageSeconds() < WORKING_SECONDS && areWorking(silent, patience))) {
-			return new RequestAges(requests.size(), requests.size(), 0, 0);
+			return new RequestAges(requests.size(), sending, requests.size(), 0, 0);
 		}
-		return new RequestAges(requests.size(), requests.size() - silent.size(),
-				olderThan(patience.overdueSeconds(), silent), olderThan(patience.hungSeconds(), silent));
+		return new RequestAges(requests.size(), sending, sending, olderThan(patience.overdueSeconds(), silent),
+				olderThan(patience.hungSeconds(), silent));
 	}
 
 	private static int olderThan(double seconds, List<Request> requests) {

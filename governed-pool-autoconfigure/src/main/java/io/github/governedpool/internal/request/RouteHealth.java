@@ -193,7 +193,9 @@ final class RouteHealth {
 	 */
 	void judge(RequestAges ages, Capacity size, boolean slow, ServerBacklog.Trend queue, Neighbours others) {
 		threadsNeeded = !size.elastic() && others.idleSeconds() <= silentSeconds() + IN_USE_SECONDS;
-		int least = Math.max((ages.running() + 1) / 2, Double.isNaN(normalSeconds) ? size.few() : 2);
+		// Streams that began before a stall say nothing of the requests that follow.
+		int least = Math.max((ages.running() - ages.sending() + 1) / 2,
+				(Double.isNaN(normalSeconds) || 2 * ages.sending() > ages.running()) ? size.few() : 2);
 		mostlyOverdue = ages.overdue() >= least;
 		unanswered = Double.isNaN(normalSeconds) && ages.overdue() >= size.few();
 		mostlyActive = 2 * ages.active() > ages.running();

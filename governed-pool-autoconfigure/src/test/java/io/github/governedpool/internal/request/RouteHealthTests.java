@@ -24,7 +24,7 @@ class RouteHealthTests {
 		RouteHealth health = new RouteHealth();
 		health.tick(0.1, 0.05, false, false);
 		health.ended(0.6, true);
-		health.judge(new RequestAges(200, 0, 120, 0), new Capacity(200, true), slow,
+		health.judge(new RequestAges(200, 0, 0, 120, 0), new Capacity(200, true), slow,
 				new ServerBacklog.Trend(5000, overloadSeconds, overloadSeconds, overloadSeconds),
 				new Neighbours(true, false, 0));
 		assertThat(health.state()).isEqualTo(expected);

@@ -108,8 +108,8 @@ class RoutesTests extends RoutesFixture {
 				health.ended(Math.min(now, 5), true);
 			}
 			health.tick(0.1, 0.02, false, false);
-			health.judge(new RequestAges(200, 0, (now > 0.25) ? 190 : 0, (now > 2) ? 120 : 0), new Capacity(200, true),
-					true, ServerBacklog.Trend.NONE, new Neighbours(true, false, 0));
+			health.judge(new RequestAges(200, 0, 0, (now > 0.25) ? 190 : 0, (now > 2) ? 120 : 0),
+					new Capacity(200, true), true, ServerBacklog.Trend.NONE, new Neighbours(true, false, 0));
 			assertThat(health.state()).isNotEqualTo(RouteHealth.State.STALLED);
 		}
 		assertThat(health.isStuck()).isTrue();
@@ -488,14 +488,47 @@ class RoutesTests extends RoutesFixture {
 	void anotherRoutesStreamsAreNoReasonToRefuse() {
 		server(200, false);
 		learned(orders, 0.005);
-		Route feed = routes.route("feed");
-		List<Request> streams = Stream.generate(() -> request(() -> true)).limit(150).toList();
-		streams.forEach(feed::tryEnter);
+		besideStreams(routes.route("feed"), 150, () -> {
+			send(orders, 160, gate);
+			pass(3);
+			assertCounts(orders, 160, 0, 0);
+		});
+	}
+
+	@ParameterizedTest
+	@CsvSource({ "true, 100, 60, 20", "false, 850, 50, 50" })
+	void aStalledRouteDoesNotWaitOnTheThreadsThatStreamsLeave(boolean configured, int streams, int room, int excess) {
+		server(200, configured);
+		learned(orders, 0.005);
+		besideStreams(routes.route("feed"), streams, () -> {
+			send(orders, room + excess, gate);
+			pass(3);
+			TaskCounts tasks = orders.status().snapshot().tasks();
+			await().until(() -> orders.stats().queued() == 0);
+			assertThat(orders.stats().ended(Outcome.REJECTED)).isPositive();
+			assertThat(tasks.running()).isBetween((long) room, room + 2L);
+		});
+	}
+
+	@Test
+	void aRoutesOwnStreamsDoNotHideItsStall() {
+		server(200, false);
+		learned(routes.route("stock"), 0.005);
+		learned(orders, 0.005);
+		besideStreams(orders, 120, () -> {
+			send(orders, 100, gate);
+			pass(3);
+			await().until(() -> orders.stats().queued() == 0);
+			assertThat(orders.stats().ended(Outcome.REJECTED)).isGreaterThan(15);
+		});
+	}
+
+	private void besideStreams(Route route, int count, Runnable test) {
+		List<Request> streams = Stream.generate(() -> request(() -> true)).limit(count).toList();
+		streams.forEach((stream) -> route.enter(stream, true));
 		pass(1.2);
-		send(orders, 160, gate);
-		pass(3);
-		assertCounts(orders, 160, 0, 0);
-		streams.forEach((stream) -> feed.exit(stream, Outcome.COMPLETED));
+		test.run();
+		streams.forEach((stream) -> route.exit(stream, Outcome.COMPLETED));
 	}
 
 }
