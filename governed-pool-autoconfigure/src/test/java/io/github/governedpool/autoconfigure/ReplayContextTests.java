@@ -6,8 +6,10 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Queue;
+import java.util.Set;
 import java.util.TimeZone;
 import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -19,6 +21,7 @@ import brave.Tracing;
 import brave.context.slf4j.MDCScopeDecorator;
 import brave.propagation.ThreadLocalCurrentTraceContext;
 import com.alibaba.ttl.TransmittableThreadLocal;
+import io.github.governedpool.Gate;
 import io.github.governedpool.ReplayableTask;
 import io.github.governedpool.autoconfigure.ReplayApp.Mail;
 import io.micrometer.context.ThreadLocalAccessor;
@@ -30,6 +33,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.slf4j.MDC;
 
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
@@ -277,14 +281,15 @@ class ReplayContextTests extends ReplayFixture {
 		}
 	}
 
-	@Test
-	void aCallIsRefusedIfItsDecoratorCannotDoWithoutTheRequest() {
+	@ParameterizedTest
+	@ValueSource(booleans = { true, false })
+	void aCallIsRefusedIfItsDecoratorCannotDoWithoutTheRequest(boolean asCaller) {
 		TaskDecorator insistent = (task) -> {
 			RequestAttributes attributes = RequestContextHolder.currentRequestAttributes();
 			return () -> seen.add(List.of(attributes, task));
 		};
 		RequestContextHolder.setRequestAttributes(new ServletRequestAttributes(new MockHttpServletRequest()));
-		runner().withBean(TaskDecorator.class, () -> insistent)
+		runner(asCaller).withBean(TaskDecorator.class, () -> insistent)
 			.run((context) -> assertThatIllegalStateException().isThrownBy(() -> ReplayApp.sendSms(context, "x"))
 				.withMessageContaining("only the stored context")
 				.withMessageNotContaining("asCaller"));
@@ -306,6 +311,50 @@ class ReplayContextTests extends ReplayFixture {
 			Apps.pool(context, "default").execute(() -> ReplayApp.sendSms(context, "x"));
 			body.awaitRan("x");
 		});
+	}
+
+	@Test
+	void soCanOneWhoseDecoratorTookThePermitAsItWrappedIfTheCallIsNotAsCaller() {
+		Semaphore permit = new Semaphore(1);
+		TaskDecorator limiting = (task) -> {
+			permit.acquireUninterruptibly();
+			return () -> {
+				task.run();
+				permit.release();
+			};
+		};
+		runner(false).withBean(TaskDecorator.class, () -> limiting).run((context) -> {
+			Apps.pool(context, "default").execute(() -> ReplayApp.sendSms(context, "x"));
+			body.awaitRan("x");
+		});
+	}
+
+	@Test
+	void callsDoNotEachLeaveAThreadBlockedInADecorator() {
+		Set<Thread> blocked = ConcurrentHashMap.newKeySet();
+		AtomicInteger unfinished = new AtomicInteger();
+		Gate gate = new Gate();
+		TaskDecorator blocking = (task) -> {
+			unfinished.incrementAndGet();
+			return () -> {
+				blocked.add(Thread.currentThread());
+				gate.runUninterruptibly();
+				task.run();
+				unfinished.decrementAndGet();
+			};
+		};
+		runner().withBean(TaskDecorator.class, () -> blocking).run((context) -> {
+			try (gate) {
+				IntStream.range(0, 50).forEach((i) -> ReplayApp.sendSms(context, "x" + i));
+				assertThat(blocked).filteredOn((thread) -> thread.getName().contains("context")).hasSizeBetween(1, 8);
+			}
+			await().until(() -> body.ran.size() == 50 && unfinished.get() == 0);
+		});
+	}
+
+	private ApplicationContextRunner runner(boolean asCaller) {
+		return bare().withBean(ReplayableTask.class,
+				() -> ReplayableTask.of("sweep", String.class, body::run).asCaller(asCaller));
 	}
 
 	@Test

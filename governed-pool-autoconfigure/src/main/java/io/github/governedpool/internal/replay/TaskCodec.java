@@ -44,8 +44,8 @@ public final class TaskCodec {
 		try {
 			row = new StoredTask(newId(now.toEpochMilli()), declaration.name(), pool.settings().name(),
 					arguments.get().write(values, declaration.parameters()),
-					contexts.get().write(declaration.options().asCaller(), pool::decorate), now, 0, null,
-					StoredTask.State.WAITING);
+					contexts.get().write(declaration.name(), declaration.options().asCaller(), pool::decorate), now, 0,
+					null, StoredTask.State.WAITING);
 		}
 		catch (UnstorableContextException ex) {
 			throw new IllegalStateException(refused + "is refused: " + ex.getMessage());

@@ -63,11 +63,12 @@ public final class ContextCodec {
 
 	/**
 	 * Returns this thread's context as JSON.
+	 * @param task the replayable's name
 	 * @param asCaller if false, there is no login, and what cannot be stored is left out
 	 * @param decorators wraps a task as its pool would
 	 * @throws UnstorableContextException if the task would lack part of it
 	 */
-	public String write(boolean asCaller, UnaryOperator<Runnable> decorators) throws IOException {
+	public String write(String task, boolean asCaller, UnaryOperator<Runnable> decorators) throws IOException {
 		Map<String, String> locals = new TreeMap<>();
 		Map<String, String> values = new TreeMap<>();
 		for (ThreadLocalAccessor<?> accessor : propagation.accessors()) {
@@ -95,6 +96,9 @@ public final class ContextCodec {
 				(login != null) ? StoredLogin.Security.store(login) : null);
 		if (asCaller) {
 			hidden.check(decorators, () -> restore(stored, true));
+		}
+		else {
+			hidden.checkUsable(task, decorators, () -> restore(stored, false));
 		}
 		return json.write(stored);
 	}

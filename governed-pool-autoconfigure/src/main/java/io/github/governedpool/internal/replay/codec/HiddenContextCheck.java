@@ -20,6 +20,7 @@ import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
@@ -74,9 +75,6 @@ final class HiddenContextCheck {
 
 	private static final int MAX_DEPTH = 6;
 
-	/** The empty task may be waiting for a permit that the caller holds. */
-	private static final long PROBE_MILLIS = 100;
-
 	private static final Runnable PROBE = () -> {
 	};
 
@@ -93,8 +91,14 @@ final class HiddenContextCheck {
 	 */
 	private final Set<Holder> triedClean = ConcurrentHashMap.newKeySet();
 
+	/** The names of the tasks that have passed {@link #checkUsable}. */
+	private final Set<String> usable = ConcurrentHashMap.newKeySet();
+
+	private final DecoratorProbes probes;
+
 	HiddenContextCheck(Propagation propagation, ThreadFactory threads) {
 		this.propagation = propagation;
+		this.probes = new DecoratorProbes(threads);
 		this.cleanThreads = new ThreadPoolExecutor(0, Integer.MAX_VALUE, 1, TimeUnit.SECONDS, new SynchronousQueue<>(),
 				threads);
 	}
@@ -106,34 +110,43 @@ final class HiddenContextCheck {
 	}
 
 	void check(UnaryOperator<Runnable> decorators, Supplier<TaskContext> stored) {
+		probes.requireRoom();
+		probe(decorators, stored, (probed) -> compare(probed, stored));
+	}
+
+	/**
+	 * For a task that does not act for its caller: its decorators need only work with the
+	 * stored context. Once they have, they are not tried again.
+	 */
+	void checkUsable(String task, UnaryOperator<Runnable> decorators, Supplier<TaskContext> stored) {
+		if (!usable.contains(task)) {
+			TaskContext context = stored.get();
+			// One that blocks as it wraps may be waiting for the caller, and has not
+			// failed.
+			await(onCleanThread(context, () -> {
+				probe(decorators, () -> context, this::capture);
+				return true;
+			}).completeOnTimeout(true, 1, TimeUnit.SECONDS));
+			usable.add(task);
+		}
+	}
+
+	/** Lends out the decorators, and then runs whatever they have wrapped. */
+	private void probe(UnaryOperator<Runnable> decorators, Supplier<TaskContext> stored,
+			Consumer<UnaryOperator<Runnable>> use) {
 		Queue<Runnable> wrapped = new ConcurrentLinkedQueue<>();
 		try {
-			compare((task) -> {
+			use.accept((task) -> {
 				Runnable wrapper = decorators.apply(task);
 				if (!task.equals(wrapper)) {
 					wrapped.add(wrapper);
 				}
 				return wrapper;
-			}, stored);
+			});
 		}
 		finally {
-			wrapped.forEach((wrapper) -> runOnCleanThread(wrapper, stored.get()));
+			wrapped.forEach((wrapper) -> probes.run(wrapper, stored.get()));
 		}
-	}
-
-	/**
-	 * A decorator may take something when it wraps a task, such as a permit, that it
-	 * gives back only when the task has run. How the empty task fares is of no interest.
-	 */
-	private void runOnCleanThread(Runnable wrapper, TaskContext context) {
-		CompletableFuture.runAsync(() -> {
-			try (ContextScope scope = context.enter()) {
-				wrapper.run();
-			}
-			finally {
-				context.clearThread();
-			}
-		}, cleanThreads).orTimeout(PROBE_MILLIS, TimeUnit.MILLISECONDS).exceptionally((failure) -> null).join();
 	}
 
 	private void compare(UnaryOperator<Runnable> decorators, Supplier<TaskContext> stored) {
@@ -184,23 +197,31 @@ final class HiddenContextCheck {
 	}
 
 	private Map<Holder, Object> captureOnCleanThread(UnaryOperator<Runnable> decorators, TaskContext context) {
+		return await(onCleanThread(context, () -> capture(decorators)));
+	}
+
+	private <T> CompletableFuture<T> onCleanThread(TaskContext context, Supplier<T> capture) {
 		String callersName = Thread.currentThread().getName();
 		Map<String, String> callersMdc = MDC.getCopyOfContextMap();
+		return CompletableFuture.supplyAsync(() -> {
+			// A decorator may note the name for its log, and that is not context.
+			String ownName = Thread.currentThread().getName();
+			Thread.currentThread().setName(callersName);
+			try (ContextScope scope = context.enter()) {
+				// A tracer has just taken the trace's ids out of the MDC.
+				Optional.ofNullable(callersMdc).ifPresent(MDC::setContextMap);
+				return capture.get();
+			}
+			finally {
+				context.clearThread();
+				Thread.currentThread().setName(ownName);
+			}
+		}, cleanThreads);
+	}
+
+	private static <T> T await(CompletableFuture<T> capture) {
 		try {
-			return CompletableFuture.supplyAsync(() -> {
-				// A decorator may note the name for its log, and that is not context.
-				String ownName = Thread.currentThread().getName();
-				Thread.currentThread().setName(callersName);
-				try (ContextScope scope = context.enter()) {
-					// A tracer has just taken the trace's ids out of the MDC.
-					Optional.ofNullable(callersMdc).ifPresent(MDC::setContextMap);
-					return capture(decorators);
-				}
-				finally {
-					context.clearThread();
-					Thread.currentThread().setName(ownName);
-				}
-			}, cleanThreads).join();
+			return capture.join();
 		}
 		catch (CompletionException ex) {
 			throw new UnstorableContextException(
