@@ -6,6 +6,7 @@ import java.util.function.Supplier;
 import io.github.governedpool.PoolAlert;
 import io.github.governedpool.internal.alert.Alerts;
 import io.github.governedpool.internal.async.ReplayableMethods;
+import io.github.governedpool.internal.context.ApplicationPackages;
 import io.github.governedpool.internal.context.Propagation;
 import io.github.governedpool.internal.context.ThreadSource;
 import io.github.governedpool.internal.metrics.StoreMeters;
@@ -87,10 +88,10 @@ class ReplayConfiguration {
 	}
 
 	@Bean
-	TaskCodec governedTaskCodec(BeanFactory beans, ObjectProvider<Propagation> propagation, Settings settings,
-			ThreadSource threads) {
+	TaskCodec governedTaskCodec(ConfigurableListableBeanFactory beans, ObjectProvider<Propagation> propagation,
+			Settings settings, ThreadSource threads) {
 		Supplier<Json> json = SingletonSupplier.of(() -> json(beans));
-		return new TaskCodec(SingletonSupplier.of(() -> new ArgumentCodec(json.get())),
+		return new TaskCodec(SingletonSupplier.of(() -> new ArgumentCodec(json.get(), ApplicationPackages.of(beans))),
 				SingletonSupplier
 					.of(() -> new ContextCodec(json.get(), propagation.getObject(), threads.daemons("context"))),
 				settings.properties().store().maxPayload().toBytes());

@@ -52,7 +52,7 @@ public final class ApplicationPackages {
 	}
 
 	/** Whether a class or a package lies inside one of the packages. */
-	static boolean contain(Collection<String> packages, String name) {
+	public static boolean contain(Collection<String> packages, String name) {
 		for (String outer : packages) {
 			if (name.startsWith(outer) && name.startsWith(".", outer.length())) {
 				return true;

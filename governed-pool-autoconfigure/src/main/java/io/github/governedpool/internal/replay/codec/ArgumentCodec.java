@@ -8,6 +8,7 @@ import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 
+import io.github.governedpool.internal.context.ApplicationPackages;
 import org.jspecify.annotations.Nullable;
 
 import org.springframework.util.function.SingletonSupplier;
@@ -25,8 +26,11 @@ public final class ArgumentCodec {
 
 	private final Map<Class<?>, Boolean> writtenByFields = new ConcurrentHashMap<>();
 
-	public ArgumentCodec(Json json) {
+	private final List<String> applicationPackages;
+
+	public ArgumentCodec(Json json, List<String> applicationPackages) {
 		this.json = json;
+		this.applicationPackages = applicationPackages;
 		this.withoutComputed = SingletonSupplier.of(json::withoutComputed);
 	}
 
@@ -49,7 +53,8 @@ public final class ArgumentCodec {
 			return Optional
 				.of("its arguments could not be read back from JSON (" + ex.getClass().getSimpleName() + ")");
 		}
-		ValueComparison comparison = new ValueComparison(this::isWrittenByFields);
+		ValueComparison comparison = new ValueComparison(this::isWrittenByFields,
+				(type) -> ApplicationPackages.contain(applicationPackages, type.getName()));
 		for (int i = 0; i < arguments.length; i++) {
 			Optional<String> difference = comparison.difference(arguments[i], copies[i]);
 			if (difference.isPresent()) {

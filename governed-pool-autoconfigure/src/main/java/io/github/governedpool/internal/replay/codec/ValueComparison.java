@@ -63,7 +63,10 @@ final class ValueComparison {
 
 	private final Predicate<Class<?>> isWrittenByFields;
 
-	ValueComparison(Predicate<Class<?>> isWrittenByFields) {
+	private final Predicate<Class<?>> isOfApplication;
+
+	ValueComparison(Predicate<Class<?>> isWrittenByFields, Predicate<Class<?>> isOfApplication) {
+		this.isOfApplication = isOfApplication;
 		this.isWrittenByFields = isWrittenByFields;
 	}
 
@@ -117,11 +120,12 @@ final class ValueComparison {
 					+ ", would arrive as another class, without some of its fields. Pass an id in place of an entity");
 		}
 		return (original instanceof Enum || (!isWrittenByFields.test(original.getClass()) && hasEquals(original)))
-				? unless(original.equals(copy), " would arrive with another value") : byFields(original, copy);
+				? unless(original.equals(copy), " would arrive with another value")
+				: byFields(original, copy, STORED_FIELDS.get(original.getClass()));
 	}
 
-	private Optional<String> byFields(Object original, Object copy) {
-		for (Field field : STORED_FIELDS.get(original.getClass())) {
+	private Optional<String> byFields(Object original, Object copy, List<Field> fields) {
+		for (Field field : fields) {
 			Optional<String> difference = difference(ReflectionUtils.getField(field, original),
 					ReflectionUtils.getField(field, copy));
 			if (difference.isPresent()) {
@@ -144,25 +148,25 @@ final class ValueComparison {
 			difference = unless(!hasOrder(original),
 					" would arrive in another order. Declare it as a List, Set or Map");
 		}
-		// A subclass of the application's may have fields beside its elements.
-		return difference.or(() -> (original.getClass() == copy.getClass() && hasFieldsBesideElements(original))
-				? byFields(original, copy) : Optional.empty());
+		return difference.or(() -> (original.getClass() == copy.getClass())
+				? byFields(original, copy, fieldsBesideElements(original.getClass())) : Optional.empty());
 	}
 
 	/**
-	 * So it may if it leaves its elements to a class of the JDK's below it, or to another
-	 * collection. The fields of one that holds them itself differ from copy to copy.
+	 * JSON has only a container's elements. Unless a class of the JDK's below it holds
+	 * those, a library's other fields are its own workings, and an array's length is
+	 * nobody's data.
 	 */
-	private static boolean hasFieldsBesideElements(Object container) {
-		Class<?> base = container.getClass();
+	private List<Field> fieldsBesideElements(Class<?> container) {
+		Class<?> base = container;
 		while (!Fields.isOfJdk(base)) {
 			base = base.getSuperclass();
 		}
-		return (base != Object.class && !Modifier.isAbstract(base.getModifiers()))
-				|| STORED_FIELDS.get(container.getClass())
-					.stream()
-					.map(Field::getType)
-					.anyMatch((type) -> Collection.class.isAssignableFrom(type) || Map.class.isAssignableFrom(type));
+		List<Field> fields = STORED_FIELDS.get(container);
+		return (base != Object.class && !Modifier.isAbstract(base.getModifiers())) ? fields
+				: fields.stream()
+					.filter((field) -> isOfApplication.test(field.getDeclaringClass()) && !field.getType().isArray())
+					.toList();
 	}
 
 	/** Tries one key, since a wrapper or a library's map shows no comparator. */

@@ -22,6 +22,7 @@ import java.util.IdentityHashMap;
 import java.util.LinkedHashSet;
 import java.util.LinkedList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.PriorityQueue;
@@ -60,9 +61,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
  */
 class ArgumentCodecTests {
 
+	private static final List<String> OWN = List.of(ArgumentCodecTests.class.getPackageName());
+
 	private static final List<ArgumentCodec> BOTH = List.of(
-			new ArgumentCodec(new Jackson2Json(new StaticListableBeanFactory())),
-			new ArgumentCodec(new Jackson3Json(new StaticListableBeanFactory())));
+			new ArgumentCodec(new Jackson2Json(new StaticListableBeanFactory()), OWN),
+			new ArgumentCodec(new Jackson3Json(new StaticListableBeanFactory()), OWN));
 
 	@Test
 	void randomValuesOfTheJdksTypesAreAcceptedAndArriveEqualUnderEitherJackson() throws IOException {
@@ -150,8 +153,9 @@ class ArgumentCodecTests {
 		parent.children = List.of(new Child());
 		parent.children.get(0).parent = parent;
 		Batch batch = new Batch();
+		batch.items = new String[9];
 		batch.add("a");
-		Map<String, String> row = new LinkedCaseInsensitiveMap<>();
+		Map<String, String> row = new LinkedCaseInsensitiveMap<>(Locale.ROOT);
 		row.put("ID", "a");
 		return Stream.of(Arguments.of(parent, Entity.class), Arguments.of(new Timestamp(1234), Date.class),
 				Arguments.of(Map.of("a", 1, "A", 2, "b", 3), of(Map.class, String.class, Integer.class)),
@@ -273,23 +277,25 @@ class ArgumentCodecTests {
 
 	static class Batch extends AbstractList<String> {
 
-		private final List<String> items = new ArrayList<>();
+		private String[] items = new String[4];
+
+		private int size;
 
 		String owner;
 
 		@Override
 		public void add(int index, String item) {
-			items.add(index, item);
+			items[size++] = item;
 		}
 
 		@Override
 		public String get(int index) {
-			return items.get(index);
+			return items[index];
 		}
 
 		@Override
 		public int size() {
-			return items.size();
+			return size;
 		}
 
 	}
