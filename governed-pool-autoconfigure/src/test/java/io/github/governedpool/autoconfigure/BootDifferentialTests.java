@@ -25,6 +25,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledForJreRange;
 import org.junit.jupiter.api.condition.JRE;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.junit.platform.commons.util.ExceptionUtils;
 import reactor.core.publisher.Mono;
@@ -132,15 +133,16 @@ class BootDifferentialTests {
 				(application) -> application.withBean(Service.class).withBean(AsyncConfigurer.class, () -> handler));
 	}
 
-	@Test
-	void aPrimaryExecutorBesideAForcedOneAndAConfigurerThatNamesNone() {
+	@ParameterizedTest
+	@CsvSource({ "own, true", "own, false", "taskExecutor, false" })
+	void anExecutorBesideAForcedOneAndAConfigurerThatNamesNone(String name, boolean primary) {
 		Program program = (run) -> run
-			.see(service(run).completable(() -> Thread.currentThread().getName().startsWith("own-")).get());
+			.see(service(run).completable(() -> Thread.currentThread().getName().startsWith(name)).get());
 		program.assertSameOnBoth((application) -> application.withPropertyValues("spring.task.execution.mode=force")
 			.withBean(Service.class)
 			.withBean(AsyncConfigurer.class, Handler::new)
-			.withBean("own", ThreadPoolTaskExecutor.class, ThreadPoolTaskExecutor::new,
-					(bean) -> bean.setPrimary(true)));
+			.withBean(name, ThreadPoolTaskExecutor.class, ThreadPoolTaskExecutor::new,
+					(bean) -> bean.setPrimary(primary)));
 	}
 
 	@Test

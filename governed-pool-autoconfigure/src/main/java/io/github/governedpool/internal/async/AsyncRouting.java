@@ -161,8 +161,7 @@ public final class AsyncRouting {
 
 	private Executor chooseForBareCalls() {
 		if (hasOwnConfigurer()) {
-			return requireNonNullElseGet(beans.getBean(AsyncConfigurer.class).getAsyncExecutor(),
-					() -> onlyTaskExecutor().orElseGet(this::fallback));
+			return requireNonNullElseGet(beans.getBean(AsyncConfigurer.class).getAsyncExecutor(), this::besideBoots);
 		}
 		boolean inheritsBoots = configurers().anyMatch((name) -> !beans.containsLocalBean(name));
 		return inheritsBoots ? parentsChoice().orElseGet(this::fallback) : fallback();
@@ -176,6 +175,12 @@ public final class AsyncRouting {
 	private Stream<String> configurers() {
 		return Stream
 			.of(BeanFactoryUtils.beanNamesForTypeIncludingAncestors(beans, AsyncConfigurer.class, true, false));
+	}
+
+	/** Where the configurer names none, Spring searches the beans, Boot's among them. */
+	private Executor besideBoots() {
+		return onlyTaskExecutor().or(() -> namedTaskExecutor().filter(TaskExecutor.class::isInstance))
+			.orElseGet(this::fallback);
 	}
 
 	private Executor fallback() {
