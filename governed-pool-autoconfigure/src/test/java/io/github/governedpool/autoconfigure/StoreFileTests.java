@@ -144,7 +144,8 @@ class StoreFileTests extends ReplayFixture {
 
 	}
 
-	@TestPropertySource(properties = "another=context")
+	/** Its configuration has a path, and the test sets that to nothing. */
+	@TestPropertySource(locations = "classpath:store-path.properties", properties = "governed.store.path=")
 	static class Second extends First {
 
 	}

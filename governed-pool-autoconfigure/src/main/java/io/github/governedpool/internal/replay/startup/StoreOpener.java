@@ -27,6 +27,7 @@ import org.slf4j.LoggerFactory;
 
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.beans.factory.NoUniqueBeanDefinitionException;
+import org.springframework.core.env.Environment;
 import org.springframework.util.FileSystemUtils;
 
 import static java.util.Objects.requireNonNull;
@@ -187,7 +188,13 @@ public final class StoreOpener implements AutoCloseable {
 	 * Cached test contexts must not run each other's tasks, nor those of an earlier run.
 	 */
 	private boolean isTemporary() {
-		return store.path() == null && deployment.purpose() == Deployment.Purpose.TEST_CONTEXT;
+		return deployment.purpose() == Deployment.Purpose.TEST_CONTEXT && (store.path() == null || isPathCleared());
+	}
+
+	/** The settings pass over an empty value, but a test's must hide the real path. */
+	private boolean isPathCleared() {
+		String path = beans.getBean(Environment.class).getProperty("governed.store.path");
+		return path != null && path.isBlank();
 	}
 
 	@GuardedBy("this")
