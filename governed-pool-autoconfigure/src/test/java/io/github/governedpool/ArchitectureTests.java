@@ -62,12 +62,12 @@ class ArchitectureTests {
 			async: executor kind replay
 			replay.startup: async executor jdbc replay runtime settings
 			settings:
-			beans: async audit bulkhead executor pool runtime settings
+			beans: adoption async audit bulkhead executor pool runtime settings
 			tuning: alert bulkhead drill executor pool runtime settings
 			audit: adoption async executor http settings
 			request: isolation jdk runtime
 			scheduling: async context executor kind runtime settings wrapper
-			adoption: executor pool runtime settings wrapper
+			adoption: executor jdk pool runtime settings wrapper
 			diagnostics: runtime
 			alert.channel:
 			alert: alert.channel diagnostics runtime

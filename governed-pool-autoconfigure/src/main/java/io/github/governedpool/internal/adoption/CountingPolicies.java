@@ -48,44 +48,27 @@ final class CountingPolicies {
 		}
 	}
 
-	/** Returns a subclass of one of the JDK's policies, or null for any other type. */
+	/**
+	 * Returns a subclass of one of the JDK's policies, or null for any other type. It has
+	 * the same simple name, which applications' monitoring pages show.
+	 */
 	private @Nullable RejectedExecutionHandler lookalike(Class<?> type, RejectedExecutionHandler counted) {
 		action = RejectionAction.HANDLER;
 		if (type == ThreadPoolExecutor.AbortPolicy.class) {
 			action = RejectionAction.ABORT;
-			return new ThreadPoolExecutor.AbortPolicy() {
-				@Override
-				public void rejectedExecution(Runnable task, ThreadPoolExecutor executor) {
-					counted.rejectedExecution(task, executor);
-				}
-			};
+			return new AbortPolicy(counted);
 		}
 		if (type == ThreadPoolExecutor.CallerRunsPolicy.class) {
 			action = RejectionAction.CALLER_RUNS;
-			return new ThreadPoolExecutor.CallerRunsPolicy() {
-				@Override
-				public void rejectedExecution(Runnable task, ThreadPoolExecutor executor) {
-					counted.rejectedExecution(task, executor);
-				}
-			};
+			return new CallerRunsPolicy(counted);
 		}
 		if (type == ThreadPoolExecutor.DiscardPolicy.class) {
 			action = RejectionAction.DISCARD;
-			return new ThreadPoolExecutor.DiscardPolicy() {
-				@Override
-				public void rejectedExecution(Runnable task, ThreadPoolExecutor executor) {
-					counted.rejectedExecution(task, executor);
-				}
-			};
+			return new DiscardPolicy(counted);
 		}
 		if (type == ThreadPoolExecutor.DiscardOldestPolicy.class) {
 			action = RejectionAction.DISCARD_OLDEST;
-			return new ThreadPoolExecutor.DiscardOldestPolicy() {
-				@Override
-				public void rejectedExecution(Runnable task, ThreadPoolExecutor executor) {
-					counted.rejectedExecution(task, executor);
-				}
-			};
+			return new DiscardOldestPolicy(counted);
 		}
 		return null;
 	}
@@ -109,6 +92,66 @@ final class CountingPolicies {
 		public void rejectedExecution(Runnable task, ThreadPoolExecutor executor) {
 			count.increment();
 			own.rejectedExecution(task, executor);
+		}
+
+	}
+
+	private static final class AbortPolicy extends ThreadPoolExecutor.AbortPolicy {
+
+		private final RejectedExecutionHandler counted;
+
+		AbortPolicy(RejectedExecutionHandler counted) {
+			this.counted = counted;
+		}
+
+		@Override
+		public void rejectedExecution(Runnable task, ThreadPoolExecutor executor) {
+			counted.rejectedExecution(task, executor);
+		}
+
+	}
+
+	private static final class CallerRunsPolicy extends ThreadPoolExecutor.CallerRunsPolicy {
+
+		private final RejectedExecutionHandler counted;
+
+		CallerRunsPolicy(RejectedExecutionHandler counted) {
+			this.counted = counted;
+		}
+
+		@Override
+		public void rejectedExecution(Runnable task, ThreadPoolExecutor executor) {
+			counted.rejectedExecution(task, executor);
+		}
+
+	}
+
+	private static final class DiscardPolicy extends ThreadPoolExecutor.DiscardPolicy {
+
+		private final RejectedExecutionHandler counted;
+
+		DiscardPolicy(RejectedExecutionHandler counted) {
+			this.counted = counted;
+		}
+
+		@Override
+		public void rejectedExecution(Runnable task, ThreadPoolExecutor executor) {
+			counted.rejectedExecution(task, executor);
+		}
+
+	}
+
+	private static final class DiscardOldestPolicy extends ThreadPoolExecutor.DiscardOldestPolicy {
+
+		private final RejectedExecutionHandler counted;
+
+		DiscardOldestPolicy(RejectedExecutionHandler counted) {
+			this.counted = counted;
+		}
+
+		@Override
+		public void rejectedExecution(Runnable task, ThreadPoolExecutor executor) {
+			counted.rejectedExecution(task, executor);
 		}
 
 	}

@@ -47,9 +47,6 @@ final class WatchedExecutor extends WatchedSource implements Resizable {
 	private final CountingPolicies rejections = new CountingPolicies();
 
 	@GuardedBy("this")
-	private final WorkerThreads workers = new WorkerThreads();
-
-	@GuardedBy("this")
 	private @Nullable ThreadPoolExecutor pool;
 
 	/** The pool's count of completed tasks at the last reading. */
@@ -104,7 +101,6 @@ final class WatchedExecutor extends WatchedSource implements Resizable {
 		if (!current.equals(pool)) {
 			pool = current;
 			completed = 0;
-			workers.follow(current);
 		}
 		rejections.install(current);
 		long now = System.nanoTime();
@@ -204,11 +200,12 @@ final class WatchedExecutor extends WatchedSource implements Resizable {
 	public synchronized Inspection inspect() {
 		PoolSnapshot snapshot = snapshot();
 		double seconds = (readAt - silentSince) / 1e9;
-		List<Inspection.Running> running = workers.busy(ledger.running())
+		List<Inspection.Running> running = WorkerThreads.busy(pool)
 			.stream()
+			.limit(ledger.running())
 			.map((thread) -> new Inspection.Running(ledger.name(), thread, seconds))
 			.toList();
-		return inspectionWith(snapshot, running, workers.alive());
+		return inspectionWith(snapshot, running, WorkerThreads.alive(pool));
 	}
 
 	/** The general rules find a stall by its queue. */
@@ -246,8 +243,7 @@ final class WatchedExecutor extends WatchedSource implements Resizable {
 		int max = sizes.getOrDefault(MAX, Math.max(core, jdk.getMaximumPoolSize()));
 		checkArgument(max >= Math.max(1, core), "max-size must be at least 1, and at least core-size (%s)", core);
 		// Spring's executors remember their sizes, so they are told. The JDK's demands
-		// that
-		// core never exceeds max.
+		// that core never exceeds max.
 		if (own.executor() instanceof ThreadPoolTaskExecutor spring) {
 			spring.setMaxPoolSize(Math.max(max, jdk.getMaximumPoolSize()));
 			spring.setCorePoolSize(core);

@@ -1,85 +1,75 @@
 package io.github.governedpool.internal.adoption;
 
-import java.util.Collections;
+import java.util.Collection;
 import java.util.List;
-import java.util.Set;
-import java.util.concurrent.ThreadFactory;
+import java.util.Optional;
 import java.util.concurrent.ThreadPoolExecutor;
-import java.util.concurrent.locks.LockSupport;
-import java.util.regex.Pattern;
+import java.util.concurrent.locks.AbstractQueuedSynchronizer;
+import java.util.concurrent.locks.Lock;
 import java.util.stream.Stream;
 
-import com.google.common.collect.MapMaker;
+import io.github.governedpool.internal.jdk.JdkInternals;
 import org.jspecify.annotations.Nullable;
 
-import org.springframework.util.CustomizableThreadCreator;
+import org.springframework.util.ReflectionUtils;
 
 /**
- * The threads of a watched executor, which the JDK does not list. They are noted as its
- * own factory makes them. Threads that started earlier are found only if Spring named
- * them. Not thread-safe, except for the factory.
+ * The threads of a watched executor, which the JDK does not list. They are read from its
+ * fields, since code may cast its thread factory. Where the JDK will not show those,
+ * there are none, and alerts lack the blocking call.
  */
 final class WorkerThreads {
 
-	private final Set<Thread> threads = Collections.newSetFromMap(new MapMaker().weakKeys().makeMap());
+	private static final Optional<JdkInternals.Getter> LOCK = field(ThreadPoolExecutor.class, "mainLock");
 
-	/** What a worker is parked on while it waits for a task. */
-	private @Nullable Object idleBlocker;
+	private static final Optional<JdkInternals.Getter> WORKERS = field(ThreadPoolExecutor.class, "workers");
 
-	void follow(ThreadPoolExecutor pool) {
-		ThreadFactory own = pool.getThreadFactory();
-		idleBlocker = null;
-		try {
-			pool.setThreadFactory((work) -> {
-				Thread thread = own.newThread(work);
-				if (thread != null) {
-					threads.add(thread);
-				}
-				return thread;
-			});
-		}
-		catch (UnsupportedOperationException fixedByASubclass) {
-			// Its alerts will lack the blocking call.
-		}
-		if (pool.getPoolSize() > 0 && own instanceof CustomizableThreadCreator spring) {
-			Pattern names = Pattern.compile(Pattern.quote(spring.getThreadNamePrefix()) + "\\d+");
-			Thread.getAllStackTraces()
-				.keySet()
-				.stream()
-				.filter((thread) -> names.matcher(thread.getName()).matches())
-				.forEach(threads::add);
-		}
+	private static final Optional<JdkInternals.Getter> STATE = field(AbstractQueuedSynchronizer.class, "state");
+
+	private static final Optional<JdkInternals.Getter> THREAD = workerClass().flatMap((type) -> field(type, "thread"));
+
+	private WorkerThreads() {
 	}
 
-	List<Thread> alive() {
-		return threads.stream().filter(Thread::isAlive).toList();
+	static List<Thread> alive(@Nullable ThreadPoolExecutor pool) {
+		return threads(pool, false);
 	}
 
-	/**
-	 * Returns the threads that are running tasks. A stack costs the JVM a pause, so
-	 * stacks are read only until one idle worker has been seen.
-	 * @param active how many the executor says there are
-	 */
-	List<Thread> busy(int active) {
-		if (active == 0) {
+	/** Returns the threads that are running tasks. */
+	static List<Thread> busy(@Nullable ThreadPoolExecutor pool) {
+		return threads(pool, true);
+	}
+
+	private static List<Thread> threads(@Nullable ThreadPoolExecutor pool, boolean onlyBusy) {
+		if (pool == null || !(read(LOCK, pool) instanceof Lock lock)
+				|| !(read(WORKERS, pool) instanceof Collection<?> workers)) {
 			return List.of();
 		}
-		List<Thread> alive = alive();
-		return (active >= alive.size() && idleBlocker == null) ? alive
-				: alive.stream().filter((thread) -> !isIdle(thread)).toList();
+		lock.lock();
+		try {
+			// A worker is a lock, which it holds while it runs a task.
+			return workers.stream()
+				.filter((worker) -> !onlyBusy || Integer.valueOf(1).equals(read(STATE, worker)))
+				.flatMap((worker) -> THREAD.map((thread) -> (Thread) thread.get(worker)).stream())
+				.toList();
+		}
+		finally {
+			lock.unlock();
+		}
 	}
 
-	@SuppressWarnings("ReferenceEquality")
-	private boolean isIdle(Thread thread) {
-		Object blocker = LockSupport.getBlocker(thread);
-		if (idleBlocker == null && blocker != null && !blocker.getClass().getName().contains("ReentrantLock")
-				&& Stream.of(thread.getStackTrace())
-					.anyMatch((frame) -> frame.getMethodName().equals("getTask")
-							&& frame.getClassName().equals(ThreadPoolExecutor.class.getName()))
-				&& LockSupport.getBlocker(thread) == blocker) {
-			idleBlocker = blocker;
-		}
-		return blocker != null && blocker == idleBlocker;
+	private static @Nullable Object read(Optional<JdkInternals.Getter> field, Object owner) {
+		return field.map((getter) -> getter.get(owner)).orElse(null);
+	}
+
+	private static Optional<Class<?>> workerClass() {
+		return Stream.of(ThreadPoolExecutor.class.getDeclaredClasses())
+			.filter((type) -> type.getSimpleName().equals("Worker"))
+			.findAny();
+	}
+
+	private static Optional<JdkInternals.Getter> field(Class<?> type, String name) {
+		return Optional.ofNullable(ReflectionUtils.findField(type, name)).flatMap(JdkInternals::getter);
 	}
 
 }
