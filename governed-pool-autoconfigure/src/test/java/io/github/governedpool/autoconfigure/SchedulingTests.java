@@ -47,6 +47,7 @@ import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.core.task.TaskDecorator;
 import org.springframework.scheduling.annotation.EnableScheduling;
 import org.springframework.scheduling.annotation.Scheduled;
+import org.springframework.scheduling.concurrent.CustomizableThreadFactory;
 import org.springframework.scheduling.concurrent.ThreadPoolTaskScheduler;
 import org.springframework.scheduling.support.PeriodicTrigger;
 
@@ -296,6 +297,37 @@ class SchedulingTests {
 	private static void awaitAlert(ApplicationContext context, String... parts) {
 		await().untilAsserted(() -> assertThat(context.getBean(Alerts.class).recent()).singleElement()
 			.satisfies((alert) -> assertThat(alert.message()).contains(parts)));
+	}
+
+	@ParameterizedTest
+	@EnumSource
+	void jobsThatAreDueAreInItsQueueAndNotYetCompleted(Scheduler scheduler) {
+		scheduler.run((spring, context) -> {
+			ScheduledThreadPoolExecutor jdk = spring.getScheduledThreadPoolExecutor();
+			AtomicInteger runs = new AtomicInteger();
+			try (Gate gate = new Gate()) {
+				List<Future<?>> due = scheduler.holdUp(context, gate, runs::incrementAndGet, runs::incrementAndGet);
+				spring.schedule(runs::incrementAndGet, Instant.now().plusSeconds(3600));
+				assertThat(jdk.getQueue()).hasSize(3).contains((Runnable) due.get(1));
+				assertThat(jdk.getCompletedTaskCount()).isZero();
+				assertThat(jdk.getTaskCount()).isEqualTo(4);
+				jdk.getQueue().removeIf(due.get(0)::equals);
+				assertThat(jdk.getQueue()).hasSize(2);
+				jdk.getQueue().clear();
+				assertThat(jdk.getQueue()).isEmpty();
+			}
+			spring.submitCompletable(Thread::yield).join();
+			assertThat(runs).hasValue(0);
+		});
+	}
+
+	@ParameterizedTest
+	@EnumSource
+	void itsExecutorTakesAThreadFactory(Scheduler scheduler) {
+		scheduler.run((spring, context) -> {
+			spring.getScheduledThreadPoolExecutor().setThreadFactory(new CustomizableThreadFactory("own-"));
+			assertThat(Apps.threadOf(spring)).isEqualTo("own-1");
+		});
 	}
 
 	enum Scheduler {

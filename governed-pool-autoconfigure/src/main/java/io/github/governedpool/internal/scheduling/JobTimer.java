@@ -2,6 +2,7 @@ package io.github.governedpool.internal.scheduling;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -152,6 +153,31 @@ final class JobTimer extends ScheduledThreadPoolExecutor {
 	@Override
 	public int getPoolSize() {
 		return pool.getPoolSize();
+	}
+
+	@Override
+	public int getLargestPoolSize() {
+		return pool.getThreadPoolExecutor().getLargestPoolSize();
+	}
+
+	@Override
+	public long getCompletedTaskCount() {
+		return pool.getThreadPoolExecutor().getCompletedTaskCount();
+	}
+
+	@Override
+	public long getTaskCount() {
+		return pool.getThreadPoolExecutor().getTaskCount() + super.getQueue().size();
+	}
+
+	@Override
+	public BlockingQueue<Runnable> getQueue() {
+		return new JobQueue(super.getQueue(), jobs, this::remove);
+	}
+
+	@Override
+	public void setThreadFactory(ThreadFactory factory) {
+		pool.getThreadPoolExecutor().setThreadFactory(factory);
 	}
 
 	@Override
