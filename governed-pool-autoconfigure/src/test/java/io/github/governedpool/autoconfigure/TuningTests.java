@@ -8,9 +8,13 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 
+import com.google.common.collect.Maps;
 import com.jayway.jsonpath.JsonPath;
 import io.github.governedpool.Bulkhead;
 import io.github.governedpool.GovernedPools;
@@ -20,15 +24,19 @@ import io.github.governedpool.PoolSnapshot;
 import io.github.governedpool.internal.config.KindSettings;
 import io.github.governedpool.internal.config.PoolSettings;
 import io.github.governedpool.internal.runtime.PoolRegistry;
+import io.github.governedpool.internal.tuning.Controls;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
 
 import org.springframework.boot.WebApplicationType;
+import org.springframework.boot.task.ThreadPoolTaskExecutorCustomizer;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.cloud.context.refresh.ContextRefresher;
 import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.context.annotation.Bean;
+import org.springframework.scheduling.annotation.EnableScheduling;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -154,6 +162,38 @@ class TuningTests {
 	}
 
 	@Test
+	void aRefreshKeepsWhatCodeHasSetAsARestartWould(@TempDir Path directory, CapturedOutput log) throws IOException {
+		Path file = Files.writeString(directory.resolve("live.yml"), "governed.pools.own.adopt: true");
+		try (ConfigurableApplicationContext context = Apps.builder(Apps.Everything.class, ShapedByCode.class)
+			.web(WebApplicationType.NONE)
+			.run("--spring.config.import=file:" + file, "--spring.task.execution.mode=force")) {
+			Controls controls = context.getBean(Controls.class);
+			Map<String, String> own = controls.settingsOf("own");
+			Map<String, String> scheduling = controls.settingsOf("scheduling");
+			assertThat(own).containsEntry("rejection", "caller-runs");
+
+			Files.writeString(file, """
+					governed.defaults: {core-size: 16, queue-capacity: 10, rejection: discard}
+					governed.pools.own: {adopt: true, core-size: 8, rejection: abort}
+					governed.pools.scheduling.keep-alive: 5s
+					""");
+			context.getBean(ContextRefresher.class).refresh();
+			assertThat(Maps.difference(controls.settingsOf("own"), own).entriesDiffering())
+				.containsOnlyKeys("core-size", "rejection");
+			assertThat(Maps.difference(controls.settingsOf("scheduling"), scheduling).entriesDiffering())
+				.containsOnlyKeys("keep-alive");
+			assertThat(controls.settingsOf("default")).containsEntry("core-size", "16")
+				.containsEntry("queue-capacity", "5000");
+
+			Files.writeString(file, "governed.pools.own.adopt: true");
+			context.getBean(ContextRefresher.class).refresh();
+			assertThat(controls.settingsOf("own")).isEqualTo(own);
+			assertThat(controls.settingsOf("scheduling")).isEqualTo(scheduling);
+			assertThat(log).doesNotContain("need a restart");
+		}
+	}
+
+	@Test
 	void aDrillFailsOrDelaysOneKindIsMarkedAndEndsByItself() {
 		try (ConfigurableApplicationContext context = Apps.web(Apps.Everything.class, WRITABLE,
 				"governed.pools.work.core-size=2", "governed.drills.enabled=true")) {
@@ -180,6 +220,22 @@ class TuningTests {
 			assertThat(submit.apply("risk").join()).isOne();
 			await().until(() -> JsonPath.<List<?>>read(http.get(POOL).body(), "$.drills").isEmpty());
 		}
+	}
+
+	@EnableScheduling
+	static class ShapedByCode {
+
+		@Bean
+		ThreadPoolExecutor own() {
+			return new ThreadPoolExecutor(1, 20, 1, TimeUnit.MINUTES, new LinkedBlockingQueue<>(200),
+					new ThreadPoolExecutor.CallerRunsPolicy());
+		}
+
+		@Bean
+		ThreadPoolTaskExecutorCustomizer queue() {
+			return (executor) -> executor.setQueueCapacity(5000);
+		}
+
 	}
 
 }

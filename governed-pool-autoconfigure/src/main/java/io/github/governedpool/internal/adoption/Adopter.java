@@ -16,6 +16,7 @@ import java.util.function.Predicate;
 
 import io.github.governedpool.internal.config.PoolSettings;
 import io.github.governedpool.internal.executor.GovernedExecutor;
+import io.github.governedpool.internal.pool.Pool;
 import io.github.governedpool.internal.pool.PoolShutdown;
 import io.github.governedpool.internal.runtime.PoolRegistry;
 import io.github.governedpool.internal.settings.DefaultPool;
@@ -24,6 +25,8 @@ import io.github.governedpool.internal.wrapper.Wrappers;
 import org.jspecify.annotations.Nullable;
 
 import org.springframework.beans.DirectFieldAccessor;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.beans.factory.support.DefaultSingletonBeanRegistry;
 import org.springframework.core.task.TaskDecorator;
 import org.springframework.scheduling.concurrent.ThreadPoolTaskExecutor;
 import org.springframework.scheduling.concurrent.ThreadPoolTaskScheduler;
@@ -43,8 +46,11 @@ final class Adopter {
 
 	private final Settings settings;
 
-	Adopter(PoolRegistry registry, Settings settings) {
-		this.registry = registry;
+	private final DefaultSingletonBeanRegistry beans;
+
+	Adopter(ConfigurableListableBeanFactory beans, Settings settings) {
+		this.beans = (DefaultSingletonBeanRegistry) beans;
+		this.registry = beans.getBean(PoolRegistry.class);
 		this.settings = settings;
 	}
 
@@ -84,12 +90,16 @@ final class Adopter {
 	/** Returns the bean to use: the pool, or the same wrapper with the pool inside it. */
 	Object adopt(Object bean, OwnExecutor own, String name) {
 		ThreadPoolExecutor jdk = requireNonNull(own.jdk());
-		GovernedExecutor pool = registry.standIn(settings.withOwnSettings(shapeOf(jdk, name)).build());
+		GovernedExecutor pool = registry.standIn(shapeOf(jdk, name));
+		if (!settings.setsAny(name, "rejection-handler") && !waitsWhenFull(jdk)) {
+			pool.setRejectedExecutionHandler(jdk.getRejectedExecutionHandler());
+		}
+		Pool governed = registry.findPool(name).orElseThrow();
+		PoolSettings shape = governed.settings();
+		pool.codeSettings().setShape((configured) -> shape);
+		governed.update((current) -> settings.withOwnSettings(shape));
 		if (!settings.setsAny(name, "threads", "thread-name-prefix")) {
 			pool.setThreadFactory(jdk.getThreadFactory());
-		}
-		if (!settings.setsAny(name, "rejection", "rejection-handler") && !waitsWhenFull(jdk)) {
-			pool.setRejectedExecutionHandler(jdk.getRejectedExecutionHandler());
 		}
 		if (OwnExecutor.queueCapacityOf(jdk) == Integer.MAX_VALUE && jdk.getMaximumPoolSize() == Integer.MAX_VALUE
 				&& !settings.setsAny(name, "max-size")) {
@@ -97,7 +107,7 @@ final class Adopter {
 		}
 		Object replacement = pool.getThreadPoolExecutor();
 		if (own.executor() instanceof ThreadPoolTaskExecutor spring) {
-			copyWhatHasNoGetter(spring, pool, registry.findPool(name).orElseThrow().shutdown());
+			copyWhatHasNoGetter(spring, pool, governed.shutdown());
 			replacement = pool;
 		}
 		else {
@@ -115,7 +125,8 @@ final class Adopter {
 		for (Wrappers.Found reference : own.references()) {
 			ReflectionUtils.setField(requireNonNull(reference.field()), reference.holder(), replacement);
 		}
-		jdk.shutdown();
+		// Other code may still hold the original, and Spring does not know of it.
+		beans.registerDisposableBean(name + ".original", jdk::shutdown);
 		return bean;
 	}
 

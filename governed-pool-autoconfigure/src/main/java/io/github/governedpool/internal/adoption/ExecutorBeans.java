@@ -1,12 +1,11 @@
 package io.github.governedpool.internal.adoption;
 
-import java.util.HashSet;
+import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ForkJoinPool;
@@ -28,7 +27,6 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 import org.springframework.aop.scope.ScopedProxyUtils;
-import org.springframework.aop.support.AopUtils;
 import org.springframework.beans.DirectFieldAccessor;
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.beans.factory.SmartInitializingSingleton;
@@ -57,12 +55,15 @@ public final class ExecutorBeans implements BeanPostProcessor, PriorityOrdered, 
 
 	private final Supplier<Settings> settings;
 
+	private final Mocks mocks;
+
 	/** Bean names, by the executors that have been seen. */
 	@GuardedBy("this")
 	private final IdentityHashMap<Object, String> owners = new IdentityHashMap<>();
 
+	/** The names of pools, by the beans that they have adopted. */
 	@GuardedBy("this")
-	private final Set<String> adopted = new HashSet<>();
+	private final Map<String, String> adopted = new HashMap<>();
 
 	/** What to tell the user about adopting each bean that is watched. */
 	private final Map<String, String> advice = new ConcurrentHashMap<>();
@@ -78,6 +79,7 @@ public final class ExecutorBeans implements BeanPostProcessor, PriorityOrdered, 
 
 	public ExecutorBeans(ConfigurableListableBeanFactory beans, ConfigurableEnvironment environment) {
 		this.beans = beans;
+		this.mocks = new Mocks(beans);
 		// Not the bean, which would be made too early for other post-processors.
 		this.settings = SingletonSupplier.of(() -> new Settings(environment));
 	}
@@ -106,16 +108,10 @@ public final class ExecutorBeans implements BeanPostProcessor, PriorityOrdered, 
 			.filter((pool) -> namesOf(name).anyMatch(PoolSettings.id(pool.name())::equals))
 			.findAny();
 		if (wanted.isPresent()) {
-			return isMock(bean) ? bean : adopt(bean, name, wanted.get().name());
+			return mocks.isMock(bean) ? bean : adopt(bean, name, wanted.get().name());
 		}
 		watch(bean, name);
 		return bean;
-	}
-
-	/** A test's mock has nothing to adopt. */
-	private static boolean isMock(Object bean) {
-		return bean.getClass().getName().contains("Mockito")
-				|| (!AopUtils.isAopProxy(bean) && OwnExecutor.isHollow(bean));
 	}
 
 	private Stream<PoolSettings> toAdopt() {
@@ -136,9 +132,9 @@ public final class ExecutorBeans implements BeanPostProcessor, PriorityOrdered, 
 			throw refusal(pool, name, obstacle.get());
 		}
 		synchronized (this) {
-			adopted.add(pool);
+			adopted.put(name, pool);
 		}
-		return new Adopter(beans.getBean(PoolRegistry.class), settings.get()).adopt(bean, own, pool);
+		return new Adopter(beans, settings.get()).adopt(bean, own, pool);
 	}
 
 	private InvalidSettingsException refusal(String pool, String bean, String reason) {
@@ -154,6 +150,9 @@ public final class ExecutorBeans implements BeanPostProcessor, PriorityOrdered, 
 	}
 
 	private void watch(Object bean, String name) {
+		if (mocks.isSpied(bean)) {
+			return;
+		}
 		OwnExecutor own = OwnExecutor.in(bean).orElse(null);
 		if (own == null) {
 			Wrappers
@@ -163,13 +162,22 @@ public final class ExecutorBeans implements BeanPostProcessor, PriorityOrdered, 
 				.filter((executor) -> !OwnExecutor.isHollow(executor) && claim(executor, name) == null)
 				.ifPresent((executor) -> watchOther(executor, name));
 		}
-		else if (claim(own.identity(), name) == null) {
+		else if (isFirstToHave(own, name)) {
 			String how = (Settings.canNameAPool(name) ? Adopter.obstacle(own)
 					: Optional.of("its name cannot be a pool's"))
 				.map(NOT_ADOPTABLE::concat)
 				.orElse("To make it a governed pool, set governed.pools." + name + ".adopt=true");
 			add(name, how, (free, work) -> new WatchedExecutor(free, own, how, work::changed));
 		}
+	}
+
+	/** Two pools in place of one would break its limit, and one thread's order. */
+	private synchronized boolean isFirstToHave(OwnExecutor own, String name) {
+		String owner = claim(own.identity(), name);
+		if (owner != null && !started && adopted.containsKey(owner)) {
+			throw refusal(adopted.get(owner), owner, "the bean '" + name + "' uses its threads too");
+		}
+		return owner == null;
 	}
 
 	private void watchOther(Object executor, String name) {
@@ -265,7 +273,7 @@ public final class ExecutorBeans implements BeanPostProcessor, PriorityOrdered, 
 		// A lazy one is made now, so that a refusal stops start-up.
 		Object bean = beans.getBean(name.get());
 		synchronized (this) {
-			if (!adopted.contains(pool) && !isMock(bean)) {
+			if (!adopted.containsValue(pool) && !mocks.isMock(bean)) {
 				throw refusal(pool, name.get(),
 						"it is not an executor that the application makes as an ordinary singleton");
 			}

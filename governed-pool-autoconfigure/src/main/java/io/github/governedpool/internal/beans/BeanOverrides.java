@@ -3,6 +3,7 @@ package io.github.governedpool.internal.beans;
 import java.util.List;
 import java.util.stream.Stream;
 
+import io.github.governedpool.internal.adoption.Mocks;
 import io.github.governedpool.internal.async.AsyncRouting;
 import io.github.governedpool.internal.settings.Settings;
 
@@ -40,7 +41,7 @@ final class BeanOverrides implements BeanFactoryPostProcessor, Ordered {
 	static void support(DefaultListableBeanFactory beans, Settings settings) {
 		if (Stream.concat(Stream.of(beans.getSingletonNames()), Stream.of(beans.getBeanDefinitionNames()))
 			.anyMatch((name) -> name.startsWith(SPRINGS_PACKAGE) || name.startsWith(BOOTS_PACKAGE))) {
-			beans.registerSingleton("governedBeanOverrides", new BeanOverrides(beans));
+			beans.registerSingleton(Mocks.OVERRIDES, new BeanOverrides(beans));
 			PoolCandidateResolver.install(beans, settings);
 		}
 	}

@@ -44,6 +44,7 @@ final class DefaultPoolCustomizer {
 	}
 
 	void customize() {
+		PoolSettings configured = pool.settings();
 		executor.setAwaitTerminationMillis(settings.defaultPool().awaitedByBoot().toMillis());
 		if (settings.defaultPool().isBootVirtual()) {
 			pool.shutdown().shutDownLateIf(true);
@@ -55,6 +56,7 @@ final class DefaultPoolCustomizer {
 						.orderedStream()
 						.forEach((customizer) -> customizer.customize(setters)));
 			setters.finish();
+			noteChangesTo(configured);
 		}
 		else {
 			pool.shutdown()
@@ -64,9 +66,15 @@ final class DefaultPoolCustomizer {
 					() -> beans.getBeanProvider(ThreadPoolTaskExecutorCustomizer.class)
 						.orderedStream()
 						.forEach((customizer) -> customizer.customize(executor)));
+			noteChangesTo(configured);
 			applyWhatCodeImplies(executor.codeSettings());
 		}
 		applyTheRest(executor.codeSettings());
+	}
+
+	private void noteChangesTo(PoolSettings configured) {
+		PoolSettings customized = pool.settings();
+		executor.codeSettings().setShape((fresh) -> DefaultPool.withChanges(fresh, configured, customized));
 	}
 
 	/**

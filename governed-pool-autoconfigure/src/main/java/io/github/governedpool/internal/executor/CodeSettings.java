@@ -1,7 +1,10 @@
 package io.github.governedpool.internal.executor;
 
 import java.time.Duration;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
 
+import io.github.governedpool.internal.config.PoolSettings;
 import org.jspecify.annotations.Nullable;
 
 import org.springframework.core.task.TaskDecorator;
@@ -24,6 +27,20 @@ public final class CodeSettings {
 
 	/** Whether the maximum size was made up, to stand for the core size. */
 	volatile boolean maximumFollowsCore;
+
+	private volatile @Nullable UnaryOperator<PoolSettings> shape;
+
+	/**
+	 * Notes what code makes of the configured settings, before the pool's own keys are
+	 * applied again. A refresh then changes only what a restart would.
+	 */
+	public void setShape(UnaryOperator<PoolSettings> shape) {
+		this.shape = shape;
+	}
+
+	public Optional<UnaryOperator<PoolSettings>> shape() {
+		return Optional.ofNullable(shape);
+	}
 
 	/** For an executor with no bound on its queue, which never outgrows its core size. */
 	public void letMaximumFollowCore() {

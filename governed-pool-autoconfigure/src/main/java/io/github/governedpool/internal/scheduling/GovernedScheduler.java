@@ -76,6 +76,7 @@ public class GovernedScheduler extends ThreadPoolTaskScheduler {
 		JobsInPool jobs = new JobsInPool();
 		GovernedExecutor pool = registry.standInForScheduler(settings.withOwnSettings(asBootWould).build(),
 				jobs::concerns);
+		pool.codeSettings().setShape((configured) -> asBootWould);
 		if (!settings.setsAny(POOL, "threads", "thread-name-prefix")) {
 			pool.setThreadFactory(threadFactory);
 		}

@@ -13,6 +13,7 @@ import io.github.governedpool.internal.config.PoolSettings;
 import io.github.governedpool.internal.config.PoolSettings.Policy;
 import io.github.governedpool.internal.config.PoolSettings.Threads;
 import io.github.governedpool.internal.config.SettingDescriptor;
+import io.github.governedpool.internal.config.SettingValues;
 import io.github.governedpool.internal.settings.PoolSettingsResolver.Layer;
 import org.jspecify.annotations.Nullable;
 
@@ -223,11 +224,25 @@ public final class DefaultPool {
 		return overlay(pool, values);
 	}
 
-	/** A size that is given moves the other one if need be. */
+	/** Returns a pool with the changes that code has made to another. */
+	public static PoolSettings withChanges(PoolSettings pool, PoolSettings before, PoolSettings after) {
+		Map<String, Object> changes = new HashMap<>();
+		SettingValues.of(after).forEach((key, value) -> putIfSet(changes, key, value));
+		changes.entrySet().removeAll(SettingValues.of(before).entrySet());
+		return overlay(pool, changes).build();
+	}
+
+	/**
+	 * A size that is given moves the other one if need be, and a policy replaces a
+	 * handler.
+	 */
 	static PoolSettings.Builder overlay(PoolSettings pool, Map<String, Object> values) {
 		PoolSettings.Builder changed = pool.toBuilder();
 		int core = (Integer) values.getOrDefault("core-size", pool.coreSize());
 		int max = (Integer) values.getOrDefault("max-size", Math.max(core, pool.maxSize()));
+		if (values.containsKey("rejection")) {
+			changed.rejectionHandler(null);
+		}
 		values.forEach(changed::set);
 		return changed.coreSize(Math.min(core, max)).maxSize(max);
 	}

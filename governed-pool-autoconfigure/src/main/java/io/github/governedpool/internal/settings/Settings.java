@@ -74,7 +74,8 @@ public final class Settings {
 				ofDefaultPool.addAll(ownLayer(name));
 			}
 			else if (isUsable("governed.pools", name)) {
-				resolve(PoolSettings.named(name).build(), ownLayer(name), List.of(defaults));
+				boolean adopted = Boolean.TRUE.equals(reader.valuesUnder("pools", name).get("adopt"));
+				resolve(PoolSettings.named(name).build(), ownLayer(name), adopted ? List.of() : List.of(defaults));
 			}
 		}
 		defaultPool = new DefaultPool(environment, ofDefaultPool, defaults, threadPerCall);

@@ -105,8 +105,8 @@ public final class Tuner implements Controls {
 		try {
 			checkArgument(fresh.problems().isEmpty(), "%s",
 					fresh.problems().stream().map(Problem::inOneLine).collect(Collectors.joining(" ")));
-			for (PoolSettings pool : fresh.pools()) {
-				planRefresh(pool, steps, needRestart);
+			for (Pool pool : registry.pools()) {
+				settingsIn(fresh, pool).ifPresent((wanted) -> planRefresh(pool, wanted, steps, needRestart));
 			}
 			for (BulkheadSettings bulkhead : fresh.bulkheads()) {
 				planRefresh(bulkhead, steps);
@@ -124,30 +124,43 @@ public final class Tuner implements Controls {
 		}
 	}
 
-	@GuardedBy("this")
-	private void planRefresh(PoolSettings fresh, List<Runnable> steps, List<String> needRestart) {
-		Optional<PoolSettings> old = configured.pools()
+	/** Returns what a configuration makes of a pool, which code may have shaped. */
+	private Optional<PoolSettings> settingsIn(Settings settings, Pool pool) {
+		Optional<PoolSettings> declared = settings.pools()
 			.stream()
-			.filter((pool) -> PoolSettings.id(pool.name()).equals(PoolSettings.id(fresh.name())))
+			.filter((each) -> PoolSettings.id(each.name()).equals(PoolSettings.id(pool.name())))
 			.findAny();
-		registry.findPool(fresh.name()).ifPresent((pool) -> {
-			// Sizes that were meant for another sort of thread wait for it.
-			Set<String> deferred = (fresh.threads() != pool.settings().threads()) ? Set.of("core-size", "max-size")
-					: Set.of();
-			Map<String, @Nullable Object> live = new LinkedHashMap<>();
-			changed(old.orElse(pool.settings()), fresh).forEach((key, value) -> {
-				if (SettingDescriptor.of(key).live() && !deferred.contains(key)) {
-					live.put(key, value);
-				}
-				else {
-					needRestart.add("governed.pools." + pool.name() + "." + key);
-				}
-			});
-			// Together with what was tuned by hand it may be impossible, which this finds
-			// out before anything changes.
-			copy(live, pool.settings().toBuilder()).build();
-			steps.add(() -> apply(pool, live, "a refresh"));
+		return shapeOf(pool)
+			.map((shape) -> settings.withOwnSettings(shape.apply(declared.orElse(pool.settings()))).build())
+			.or(() -> declared);
+	}
+
+	private Optional<UnaryOperator<PoolSettings>> shapeOf(Pool pool) {
+		return registry.executor(pool.name()).codeSettings().shape();
+	}
+
+	@GuardedBy("this")
+	private void planRefresh(Pool pool, PoolSettings fresh, List<Runnable> steps, List<String> needRestart) {
+		if (shapeOf(pool).isPresent()) {
+			// It exists whether or not it has keys.
+			needRestart.remove("governed.pools." + pool.name());
+		}
+		// Sizes that were meant for another sort of thread wait for it.
+		Set<String> deferred = (fresh.threads() != pool.settings().threads()) ? Set.of("core-size", "max-size")
+				: Set.of();
+		Map<String, @Nullable Object> live = new LinkedHashMap<>();
+		changed(settingsIn(configured, pool).orElse(pool.settings()), fresh).forEach((key, value) -> {
+			if (SettingDescriptor.of(key).live() && !deferred.contains(key)) {
+				live.put(key, value);
+			}
+			else {
+				needRestart.add("governed.pools." + pool.name() + "." + key);
+			}
 		});
+		// Together with what was tuned by hand it may be impossible, which this finds out
+		// before anything changes.
+		copy(live, pool.settings().toBuilder()).build();
+		steps.add(() -> apply(pool, live, "a refresh"));
 	}
 
 	@GuardedBy("this")
