@@ -8,6 +8,8 @@ import java.util.concurrent.Executor;
 import io.github.governedpool.GovernedPools;
 import io.github.governedpool.ReplayableTask;
 import io.github.governedpool.TaskCounts;
+import io.github.governedpool.internal.runtime.WorkRegistry;
+import io.github.governedpool.internal.runtime.WorkSource;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIf;
@@ -18,6 +20,7 @@ import org.springframework.boot.SpringBootVersion;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.boot.test.context.SpringBootTest;
 import org.springframework.context.ApplicationContext;
+import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Import;
 import org.springframework.scheduling.annotation.Async;
@@ -31,9 +34,11 @@ import org.springframework.test.util.AopTestUtils;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.mockito.ArgumentMatchers.any;
+import static org.mockito.Mockito.clearInvocations;
 import static org.mockito.Mockito.doThrow;
 import static org.mockito.Mockito.times;
 import static org.mockito.Mockito.verify;
+import static org.mockito.Mockito.verifyNoInteractions;
 
 /** Spring's bean overrides, on pools and on beans with replayable methods. */
 @SpringBootTest(classes = BeanOverrideTests.Shop.class, webEnvironment = SpringBootTest.WebEnvironment.NONE,
@@ -87,6 +92,22 @@ class BeanOverrideTests {
 			assertThat(orders().injected()).containsOnly(pool);
 			orders().notifyCustomer();
 			verify(pool).submit(any(Callable.class));
+		}
+
+	}
+
+	@Nested
+	@Import(OwnExecutor.class)
+	class SpiedOwnExecutor extends InShop {
+
+		@MockitoSpyBean(name = "own")
+		ThreadPoolTaskExecutor own;
+
+		@Test
+		void isNotCalledByTheStarter() {
+			clearInvocations(own);
+			context.getBean(WorkRegistry.class).all().forEach(WorkSource::snapshot);
+			verifyNoInteractions(own);
 		}
 
 	}
@@ -284,6 +305,15 @@ class BeanOverrideTests {
 	@EnableScheduling
 	@Import({ ReplayApp.class, ReplayApp.Body.class, Orders.class })
 	static class Shop {
+
+	}
+
+	static class OwnExecutor {
+
+		@Bean
+		ThreadPoolTaskExecutor own() {
+			return new ThreadPoolTaskExecutor();
+		}
 
 	}
 

@@ -14,6 +14,7 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -31,6 +32,7 @@ import io.github.governedpool.internal.executor.GovernedExecutor;
 import io.github.governedpool.internal.runtime.WorkRegistry;
 import io.github.governedpool.internal.runtime.WorkSource;
 import io.github.governedpool.internal.settings.InvalidSettingsException;
+import io.github.governedpool.internal.stats.Inspection;
 import io.github.governedpool.internal.tuning.Controls;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
@@ -247,15 +249,10 @@ class OwnExecutorTests {
 	}
 
 	@Test
-	void anExecutorThatRefusesAnotherHandlerOrFactoryIsStillWatched() {
+	void anExecutorThatRefusesAnotherHandlerIsStillWatched() {
 		ThreadPoolExecutor closed = new ThreadPoolExecutor(1, 1, 0, TimeUnit.SECONDS, new LinkedBlockingQueue<>()) {
 			@Override
 			public void setRejectedExecutionHandler(RejectedExecutionHandler handler) {
-				throw new UnsupportedOperationException();
-			}
-
-			@Override
-			public void setThreadFactory(ThreadFactory factory) {
 				throw new UnsupportedOperationException();
 			}
 		};
@@ -290,6 +287,48 @@ class OwnExecutorTests {
 				.forEach((i) -> context.getBean("serial", ThreadPoolExecutor.class)
 					.execute(GovernedTask.of((i % 10 == 0) ? "rare" : "common", () -> order.add(i)))));
 		assertThat(order).hasSize(2000).isSorted();
+	}
+
+	@Test
+	void aWatchedExecutorKeepsItsFactoryAndItsPolicysNameAndItsEarlyThreadsAreSeen() {
+		ThreadPoolExecutor own = new ThreadPoolExecutor(2, 2, 0, TimeUnit.SECONDS, new LinkedBlockingQueue<>());
+		ThreadFactory factory = own.getThreadFactory();
+		own.prestartAllCoreThreads();
+		Apps.runner().withBean("own", ThreadPoolExecutor.class, () -> own).run((context) -> {
+			assertThat(own.getThreadFactory()).isSameAs(factory);
+			assertThat(own.getRejectedExecutionHandler().getClass().getSimpleName()).isEqualTo("AbortPolicy");
+			try (Gate gate = new Gate()) {
+				AtomicReference<Thread> busy = new AtomicReference<>();
+				own.execute(() -> {
+					busy.set(Thread.currentThread());
+					gate.run();
+				});
+				gate.awaitEntered(1);
+				await().untilAsserted(() -> assertThat(source(context, "own").inspect().running())
+					.extracting(Inspection.Running::thread)
+					.containsExactly(busy.get()));
+			}
+		});
+	}
+
+	@Test
+	void anAdoptedWrappersOriginalWorksUntilTheContextCloses() {
+		ThreadPoolExecutor original = fixed();
+		Apps.runner("governed.pools.own.adopt=true")
+			.withBean("own", Executor.class, () -> new ConcurrentTaskExecutor(original))
+			.run((context) -> assertThat(original.submit(() -> "ran").get()).isEqualTo("ran"));
+		assertThat(original.isShutdown()).isTrue();
+	}
+
+	@ParameterizedTest
+	@ValueSource(strings = { "first", "second" })
+	void anExecutorThatTwoBeansShareCannotBeAdopted(String adopted) {
+		ThreadPoolExecutor shared = fixed();
+		Apps.runner("governed.pools." + adopted + ".adopt=true")
+			.withBean("first", Executor.class, () -> new ConcurrentTaskExecutor(shared))
+			.withBean("second", Executor.class, () -> new ConcurrentTaskExecutor(shared))
+			.run((context) -> assertThat(Throwables.getRootCause(context.getStartupFailure()))
+				.hasMessageContainingAll("cannot be adopted", "'first'", "'second'"));
 	}
 
 	@ParameterizedTest
