@@ -330,6 +330,17 @@ class SchedulingTests {
 		});
 	}
 
+	@Test
+	void itsCoreSizeIsItsOnlySizeWhenSetOrTuned() {
+		Scheduler.GOVERNED.run((spring, context) -> {
+			assertThat(Apps.snapshot(context, "scheduling").maxSize()).isEqualTo(2);
+			for (int size : new int[] { 6, 1 }) {
+				context.getBean(GovernedPools.class).tune("scheduling", Map.of("core-size", size));
+				assertThat(Apps.snapshot(context, "scheduling").maxSize()).isEqualTo(size);
+			}
+		}, "spring.task.scheduling.pool.size=4", "governed.pools.scheduling.core-size=2");
+	}
+
 	enum Scheduler {
 
 		PLAIN, GOVERNED;

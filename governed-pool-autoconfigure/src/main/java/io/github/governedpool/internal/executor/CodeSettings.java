@@ -47,6 +47,10 @@ public final class CodeSettings {
 		maximumFollowsCore = true;
 	}
 
+	public boolean maximumFollowsCore() {
+		return maximumFollowsCore;
+	}
+
 	public void setAwaitTermination(Duration wait) {
 		awaitTermination = wait;
 	}

@@ -77,6 +77,9 @@ public class GovernedScheduler extends ThreadPoolTaskScheduler {
 		GovernedExecutor pool = registry.standInForScheduler(settings.withOwnSettings(asBootWould).build(),
 				jobs::concerns);
 		pool.codeSettings().setShape((configured) -> asBootWould);
+		if (!settings.setsAny(POOL, "max-size")) {
+			pool.codeSettings().letMaximumFollowCore();
+		}
 		if (!settings.setsAny(POOL, "threads", "thread-name-prefix")) {
 			pool.setThreadFactory(threadFactory);
 		}

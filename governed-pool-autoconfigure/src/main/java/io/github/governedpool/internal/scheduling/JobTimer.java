@@ -148,6 +148,7 @@ final class JobTimer extends ScheduledThreadPoolExecutor {
 	public void setCorePoolSize(int size) {
 		pool.setCorePoolSize(size);
 		pool.setMaxPoolSize(Math.max(1, size));
+		pool.codeSettings().letMaximumFollowCore();
 	}
 
 	@Override

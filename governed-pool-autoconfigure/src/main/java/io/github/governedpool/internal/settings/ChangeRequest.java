@@ -61,10 +61,17 @@ public final class ChangeRequest {
 		}
 	}
 
-	/** Returns a pool's settings with the changes made, and nothing else touched. */
-	public static PoolSettings apply(Map<String, ?> changes, PoolSettings current) {
+	/**
+	 * Returns a pool's settings with the changes made, and nothing else touched.
+	 * @param maximumFollowsCore whether its maximum only stands for its core size
+	 */
+	public static PoolSettings apply(Map<String, ?> changes, PoolSettings current, boolean maximumFollowsCore) {
 		Map<String, Object> asked = new ChangeRequest("pools", changes).values;
 		PoolSettings.Builder changed = current.toBuilder();
+		if (maximumFollowsCore && current.maxSize() <= Math.max(1, current.coreSize())
+				&& asked.get("core-size") instanceof Integer core) {
+			changed.maxSize(Math.max(1, core));
+		}
 		asked.forEach(changed::set);
 		checkArgument(!asked.containsKey("rejection") || current.rejectionHandler() == null,
 				"Pool '%s' has a rejection-handler, which is used in place of any policy. Removing it needs a restart",

@@ -239,7 +239,10 @@ public final class DefaultPool {
 	static PoolSettings.Builder overlay(PoolSettings pool, Map<String, Object> values) {
 		PoolSettings.Builder changed = pool.toBuilder();
 		int core = (Integer) values.getOrDefault("core-size", pool.coreSize());
-		int max = (Integer) values.getOrDefault("max-size", Math.max(core, pool.maxSize()));
+		// A scheduler has one size, and would use every thread of a maximum left above
+		// it.
+		boolean hasOneSize = pool.growth() == PoolSettings.Growth.THREADS_FIRST && pool.coreSize() == pool.maxSize();
+		int max = (Integer) values.getOrDefault("max-size", Math.max(core, hasOneSize ? 1 : pool.maxSize()));
 		if (values.containsKey("rejection")) {
 			changed.rejectionHandler(null);
 		}

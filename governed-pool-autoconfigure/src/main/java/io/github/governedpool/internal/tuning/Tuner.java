@@ -26,6 +26,7 @@ import io.github.governedpool.internal.config.PoolSettings;
 import io.github.governedpool.internal.config.SettingDescriptor;
 import io.github.governedpool.internal.config.SettingValues;
 import io.github.governedpool.internal.drill.Drill;
+import io.github.governedpool.internal.executor.CodeSettings;
 import io.github.governedpool.internal.pool.Kind;
 import io.github.governedpool.internal.pool.Pool;
 import io.github.governedpool.internal.runtime.PoolRegistry;
@@ -82,7 +83,7 @@ public final class Tuner implements Controls {
 		}
 		Pool pool = pool(name);
 		PoolSettings before = pool.settings();
-		PoolSettings after = ChangeRequest.apply(changes, before);
+		PoolSettings after = ChangeRequest.apply(changes, before, codeOf(pool).maximumFollowsCore());
 		after.kinds()
 			.keySet()
 			.stream()
@@ -130,18 +131,18 @@ public final class Tuner implements Controls {
 			.stream()
 			.filter((each) -> PoolSettings.id(each.name()).equals(PoolSettings.id(pool.name())))
 			.findAny();
-		return shapeOf(pool)
+		return codeOf(pool).shape()
 			.map((shape) -> settings.withOwnSettings(shape.apply(declared.orElse(pool.settings()))).build())
 			.or(() -> declared);
 	}
 
-	private Optional<UnaryOperator<PoolSettings>> shapeOf(Pool pool) {
-		return registry.executor(pool.name()).codeSettings().shape();
+	private CodeSettings codeOf(Pool pool) {
+		return registry.executor(pool.name()).codeSettings();
 	}
 
 	@GuardedBy("this")
 	private void planRefresh(Pool pool, PoolSettings fresh, List<Runnable> steps, List<String> needRestart) {
-		if (shapeOf(pool).isPresent()) {
+		if (codeOf(pool).shape().isPresent()) {
 			// It exists whether or not it has keys.
 			needRestart.remove("governed.pools." + pool.name());
 		}
