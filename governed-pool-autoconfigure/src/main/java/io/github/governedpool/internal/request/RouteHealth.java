@@ -62,6 +62,10 @@ final class RouteHealth {
 
 	private double refusedAt = Double.NEGATIVE_INFINITY;
 
+	private double beganSendingAt = Double.NEGATIVE_INFINITY;
+
+	private int sending;
+
 	private double troubledSince;
 
 	/** The shortest run since it was last healthy. */
@@ -193,9 +197,7 @@ final class RouteHealth {
 	 */
 	void judge(RequestAges ages, Capacity size, boolean slow, ServerBacklog.Trend queue, Neighbours others) {
 		threadsNeeded = !size.elastic() && others.idleSeconds() <= silentSeconds() + IN_USE_SECONDS;
-		// Streams that began before a stall say nothing of the requests that follow.
-		int least = Math.max((ages.running() - ages.sending() + 1) / 2,
-				(Double.isNaN(normalSeconds) || 2 * ages.sending() > ages.running()) ? size.few() : 2);
+		int least = leastInTrouble(ages, size);
 		mostlyOverdue = ages.overdue() >= least;
 		unanswered = Double.isNaN(normalSeconds) && ages.overdue() >= size.few();
 		mostlyActive = 2 * ages.active() > ages.running();
@@ -220,6 +222,19 @@ final class RouteHealth {
 		else {
 			state = troubled ? State.SUSPECT : State.HEALTHY;
 		}
+	}
+
+	/**
+	 * Returns how many late requests are most of them. Streams count among the timely
+	 * ones only while more begin: those from before a stall say nothing of the requests
+	 * since.
+	 */
+	private int leastInTrouble(RequestAges ages, Capacity size) {
+		beganSendingAt = (ages.sending() > sending && sending > 0) ? now : beganSendingAt;
+		sending = ages.sending();
+		int earlier = (now - beganSendingAt < patience.hungSeconds()) ? 0 : sending;
+		return Math.max((ages.running() - earlier + 1) / 2,
+				(Double.isNaN(normalSeconds) || 2 * earlier > ages.running()) ? size.few() : 2);
 	}
 
 	private boolean keepsLong(ServerBacklog.Trend queue, boolean slow) {

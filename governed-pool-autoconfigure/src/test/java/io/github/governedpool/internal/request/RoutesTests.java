@@ -523,6 +523,23 @@ class RoutesTests extends RoutesFixture {
 		});
 	}
 
+	@Test
+	void streamsThatAreSlowToBeginAreNoStallWhileTheyDoBegin() {
+		server(200, false);
+		learned(routes.route("stock"), 0.005);
+		learned(orders, 0.005);
+		besideStreams(orders, 100, () -> {
+			send(orders, 30, gate);
+			List<Request> begun = Stream.generate(() -> request(() -> true)).limit(40).toList();
+			for (Request stream : begun) {
+				orders.enter(stream, true);
+				pass(0.1);
+			}
+			assertThat(orders.status().troubled()).isFalse();
+			begun.forEach((stream) -> orders.exit(stream, Outcome.COMPLETED));
+		});
+	}
+
 	private void besideStreams(Route route, int count, Runnable test) {
 		List<Request> streams = Stream.generate(() -> request(() -> true)).limit(count).toList();
 		streams.forEach((stream) -> route.enter(stream, true));
