@@ -331,6 +331,16 @@ class OwnExecutorTests {
 				.hasMessageContainingAll("cannot be adopted", "'first'", "'second'"));
 	}
 
+	@Test
+	void norCanOneOfSpringsThatTwoBeansReturn() {
+		ThreadPoolTaskExecutor shared = new ThreadPoolTaskExecutor();
+		Apps.runner("governed.pools.first.adopt=true")
+			.withBean("first", Executor.class, () -> shared)
+			.withBean("second", Executor.class, () -> shared)
+			.run((context) -> assertThat(Throwables.getRootCause(context.getStartupFailure()))
+				.hasMessageContaining("'second' uses its threads too"));
+	}
+
 	@ParameterizedTest
 	@MethodSource
 	void whatCannotBeAdoptedSafelyStopsStartUp(String reason, Supplier<Object> bean) {

@@ -125,7 +125,7 @@ public final class ExecutorBeans implements BeanPostProcessor, PriorityOrdered, 
 	private Object adopt(Object bean, String name, String pool) {
 		OwnExecutor own = OwnExecutor.in(bean)
 			.orElseThrow(() -> refusal(pool, name, "no single thread pool can be seen in it"));
-		String owner = claim(own.identity(), name);
+		String owner = claim(own, name);
 		Optional<String> obstacle = (owner != null) ? Optional.of("its threads are those of the bean '" + owner + "'")
 				: Adopter.obstacle(own);
 		if (obstacle.isPresent()) {
@@ -142,6 +142,13 @@ public final class ExecutorBeans implements BeanPostProcessor, PriorityOrdered, 
 			.problem("governed.pools." + pool + ".adopt", "The bean '" + bean + "' cannot be adopted: " + reason,
 					"Remove governed.pools." + pool + " to leave the bean as it is, or remove the bean and"
 							+ " 'adopt' to declare a pool in its place")));
+	}
+
+	/** Spring gives its executor new threads for each bean that returns it. */
+	private synchronized @Nullable String claim(OwnExecutor own, String name) {
+		String ofThreads = claim(own.identity(), name);
+		String ofExecutor = owners.putIfAbsent(own.executor(), name);
+		return (ofThreads != null || name.equals(ofExecutor)) ? ofThreads : ofExecutor;
 	}
 
 	/** Returns the bean that already has this executor, if there is one. */
@@ -173,9 +180,13 @@ public final class ExecutorBeans implements BeanPostProcessor, PriorityOrdered, 
 
 	/** Two pools in place of one would break its limit, and one thread's order. */
 	private synchronized boolean isFirstToHave(OwnExecutor own, String name) {
-		String owner = claim(own.identity(), name);
-		if (owner != null && !started && adopted.containsKey(owner)) {
-			throw refusal(adopted.get(owner), owner, "the bean '" + name + "' uses its threads too");
+		String owner = claim(own, name);
+		if (owner != null && adopted.containsKey(owner)) {
+			if (!started) {
+				throw refusal(adopted.get(owner), owner, "the bean '" + name + "' uses its threads too");
+			}
+			logger.warn("The lazy bean '{}' uses the executor that pool '{}' has replaced, so they no longer share"
+					+ " threads. Have it inject '{}'", name, adopted.get(owner), owner);
 		}
 		return owner == null;
 	}
