@@ -2,6 +2,7 @@ package io.github.governedpool.autoconfigure;
 
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -313,6 +314,7 @@ class SchedulingTests {
 				assertThat(jdk.getTaskCount()).isEqualTo(4);
 				jdk.getQueue().removeIf(due.get(0)::equals);
 				assertThat(jdk.getQueue()).hasSize(2);
+				assertThat(jdk.getQueue().drainTo(new ArrayList<>())).isOne();
 				jdk.getQueue().clear();
 				assertThat(jdk.getQueue()).isEmpty();
 			}

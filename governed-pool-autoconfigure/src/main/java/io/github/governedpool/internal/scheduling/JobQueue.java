@@ -75,6 +75,28 @@ final class JobQueue extends ForwardingBlockingQueue<Runnable> {
 		return standardRemoveAll(unwanted);
 	}
 
+	@Override
+	public boolean retainAll(Collection<?> wanted) {
+		return standardRetainAll(wanted);
+	}
+
+	@Override
+	public @Nullable Runnable poll() {
+		return jobs.waiting().stream().filter(remover).findFirst().orElseGet(timers::poll);
+	}
+
+	@Override
+	public int drainTo(Collection<? super Runnable> target) {
+		return drainTo(target, Integer.MAX_VALUE);
+	}
+
+	@Override
+	public int drainTo(Collection<? super Runnable> target, int most) {
+		List<Runnable> due = jobs.waiting().stream().filter(remover).limit(Math.max(0, most)).toList();
+		target.addAll(due);
+		return due.size() + timers.drainTo(target, most - due.size());
+	}
+
 	/** The timer's go first, since one may become due meanwhile. */
 	@Override
 	public void clear() {
