@@ -173,7 +173,7 @@ class TuningTests {
 			assertThat(own).containsEntry("rejection", "caller-runs");
 
 			Files.writeString(file, """
-					governed.defaults: {core-size: 16, queue-capacity: 10, rejection: discard}
+					governed.defaults: {core-size: 16, queue-capacity: 10, rejection: discard, keep-alive: 7s}
 					governed.pools.own: {adopt: true, core-size: 8, rejection: abort}
 					governed.pools.scheduling.keep-alive: 5s
 					""");
@@ -182,14 +182,15 @@ class TuningTests {
 				.containsOnlyKeys("core-size", "rejection");
 			assertThat(Maps.difference(controls.settingsOf("scheduling"), scheduling).entriesDiffering())
 				.containsOnlyKeys("keep-alive");
-			assertThat(controls.settingsOf("default")).containsEntry("core-size", "16")
-				.containsEntry("queue-capacity", "5000");
+			assertThat(controls.settingsOf("default")).containsAllEntriesOf(
+					Map.of("core-size", "8", "max-size", "1000", "queue-capacity", "5000", "keep-alive", "7s"));
 
 			Files.writeString(file, "governed.pools.own.adopt: true");
 			context.getBean(ContextRefresher.class).refresh();
 			assertThat(controls.settingsOf("own")).isEqualTo(own);
 			assertThat(controls.settingsOf("scheduling")).isEqualTo(scheduling);
-			assertThat(log).doesNotContain("need a restart");
+			assertThat(log).contains("need a restart: governed.pools.default.core-size")
+				.doesNotContain("governed.pools.scheduling");
 		}
 	}
 

@@ -56,7 +56,6 @@ final class DefaultPoolCustomizer {
 						.orderedStream()
 						.forEach((customizer) -> customizer.customize(setters)));
 			setters.finish();
-			noteChangesTo(configured);
 		}
 		else {
 			pool.shutdown()
@@ -66,15 +65,16 @@ final class DefaultPoolCustomizer {
 					() -> beans.getBeanProvider(ThreadPoolTaskExecutorCustomizer.class)
 						.orderedStream()
 						.forEach((customizer) -> customizer.customize(executor)));
-			noteChangesTo(configured);
 			applyWhatCodeImplies(executor.codeSettings());
 		}
 		applyTheRest(executor.codeSettings());
+		noteChangesTo(configured);
 	}
 
 	private void noteChangesTo(PoolSettings configured) {
 		PoolSettings customized = pool.settings();
-		executor.codeSettings().setShape((fresh) -> DefaultPool.withChanges(fresh, configured, customized));
+		boolean sized = executor.codeSettings().sized();
+		executor.codeSettings().setShape((fresh) -> DefaultPool.withChanges(fresh, configured, customized, sized));
 	}
 
 	/**
@@ -146,6 +146,7 @@ final class DefaultPoolCustomizer {
 			}
 			if (limitGiven || rejects != settings.defaultPool().bootRejectsAtItsLimit()) {
 				int limit = limitGiven ? getConcurrencyLimit() : settings.defaultPool().bootConcurrencyLimit();
+				executor.codeSettings().noteSized();
 				pool.update((current) -> settings.defaultPool().withConcurrencyLimit(current.build(), limit, rejects));
 			}
 		}

@@ -28,6 +28,8 @@ public final class CodeSettings {
 	/** Whether the maximum size was made up, to stand for the core size. */
 	volatile boolean maximumFollowsCore;
 
+	private volatile boolean sized;
+
 	private volatile @Nullable UnaryOperator<PoolSettings> shape;
 
 	/**
@@ -40,6 +42,15 @@ public final class CodeSettings {
 
 	public Optional<UnaryOperator<PoolSettings>> shape() {
 		return Optional.ofNullable(shape);
+	}
+
+	public void noteSized() {
+		sized = true;
+	}
+
+	/** Whether code has set a size, the queue's bound or the policy. */
+	public boolean sized() {
+		return sized || queueBounded || maximumGiven || policyGiven;
 	}
 
 	/** For an executor with no bound on its queue, which never outgrows its core size. */

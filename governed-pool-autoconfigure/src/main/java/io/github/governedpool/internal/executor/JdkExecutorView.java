@@ -129,6 +129,7 @@ final class JdkExecutorView extends ThreadPoolExecutor {
 			boolean follows = code.maximumFollowsCore && getMaximumPoolSize() <= Math.max(1, getCorePoolSize());
 			return settings.coreSize(size).maxSize(Math.max(size, follows ? 1 : getMaximumPoolSize()));
 		});
+		code.noteSized();
 	}
 
 	@Override

@@ -68,9 +68,9 @@ public final class ChangeRequest {
 	public static PoolSettings apply(Map<String, ?> changes, PoolSettings current, boolean maximumFollowsCore) {
 		Map<String, Object> asked = new ChangeRequest("pools", changes).values;
 		PoolSettings.Builder changed = current.toBuilder();
-		if (maximumFollowsCore && current.maxSize() <= Math.max(1, current.coreSize())
-				&& asked.get("core-size") instanceof Integer core) {
-			changed.maxSize(Math.max(1, core));
+		if (maximumFollowsCore && asked.get("core-size") instanceof Integer core) {
+			changed.maxSize(
+					Math.max(core, (current.maxSize() <= Math.max(1, current.coreSize())) ? 1 : current.maxSize()));
 		}
 		asked.forEach(changed::set);
 		checkArgument(!asked.containsKey("rejection") || current.rejectionHandler() == null,

@@ -6,7 +6,9 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 
 import io.github.governedpool.internal.config.PoolSettings;
@@ -40,6 +42,10 @@ public final class DefaultPool {
 	private static final Duration SPRINGS_PHASE = Duration.ofSeconds(30);
 
 	private static final Duration FOR_EVER = Duration.ofDays(3650);
+
+	/** Code that sets one of these implies the others. */
+	private static final Set<String> CAPACITY = Set.of("core-size", "max-size", "queue-capacity", "growth", "isolation",
+			"rejection", "rejection-wait", "rejection-handler");
 
 	private final Binder boot;
 
@@ -224,11 +230,18 @@ public final class DefaultPool {
 		return overlay(pool, values);
 	}
 
-	/** Returns a pool with the changes that code has made to another. */
-	public static PoolSettings withChanges(PoolSettings pool, PoolSettings before, PoolSettings after) {
+	/**
+	 * Returns a pool with the changes that code has made to another.
+	 * @param sized whether code has set any of {@link #CAPACITY}, which then all stay
+	 */
+	public static PoolSettings withChanges(PoolSettings pool, PoolSettings before, PoolSettings after, boolean sized) {
+		Map<String, @Nullable Object> earlier = SettingValues.of(before);
 		Map<String, Object> changes = new HashMap<>();
-		SettingValues.of(after).forEach((key, value) -> putIfSet(changes, key, value));
-		changes.entrySet().removeAll(SettingValues.of(before).entrySet());
+		SettingValues.of(after).forEach((key, value) -> {
+			if (CAPACITY.contains(key) ? sized : !Objects.equals(earlier.get(key), value)) {
+				putIfSet(changes, key, value);
+			}
+		});
 		return overlay(pool, changes).build();
 	}
 
