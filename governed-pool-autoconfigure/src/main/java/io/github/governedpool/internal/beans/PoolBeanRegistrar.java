@@ -66,6 +66,7 @@ public final class PoolBeanRegistrar implements BeanDefinitionRegistryPostProces
 		Settings settings = new Settings(environment);
 		registerAll(beans, settings);
 		BeanOverrides.support(beans, settings);
+		ActuatorMappings.makeFallbacks(beans);
 		// Post-processors with no order run in the order of their definitions.
 		BeanDefinition lastPass = beans.getBeanDefinition(LAST_PASS);
 		beans.removeBeanDefinition(LAST_PASS);
