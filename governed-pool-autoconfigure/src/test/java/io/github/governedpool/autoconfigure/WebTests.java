@@ -25,12 +25,30 @@ import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.RestController;
 import org.springframework.web.context.request.RequestAttributes;
 import org.springframework.web.context.request.RequestContextHolder;
+import org.springframework.web.servlet.mvc.method.RequestMappingInfoHandlerMapping;
+import org.springframework.web.servlet.mvc.method.annotation.RequestMappingHandlerMapping;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 class WebTests {
+
+	@Test
+	void theActuatorsMappingsDoNotRivalSpringsOwn() {
+		try (ConfigurableApplicationContext context = Apps.web(App.class)) {
+			assertThat(context.getBean(RequestMappingHandlerMapping.class))
+				.isSameAs(context.getBean(RequestMappingInfoHandlerMapping.class))
+				.isSameAs(context.getBean("requestMappingHandlerMapping"));
+		}
+	}
+
+	@Test
+	void mvcAsyncLeavesItsRequestsThreadEvenWhereTasksRunOnTheirCallers() {
+		try (ConfigurableApplicationContext context = Apps.web(App.class, "governed.defaults.threads=caller")) {
+			assertThat(Apps.http(context).get("/callable").body()).startsWith("default-");
+		}
+	}
 
 	@ParameterizedTest
 	@ValueSource(ints = { 0, 1, 2 })

@@ -8,6 +8,7 @@ import java.util.concurrent.RejectedExecutionException;
 
 import io.github.governedpool.GovernedTask;
 import io.github.governedpool.ReplayableTask;
+import io.github.governedpool.internal.config.PoolSettings;
 import io.github.governedpool.internal.context.Propagation;
 import io.github.governedpool.internal.context.TaskContext;
 import io.github.governedpool.internal.kind.KindNames;
@@ -34,6 +35,8 @@ import static java.util.Objects.requireNonNullElse;
  * the pool.
  */
 public final class TaskSubmitter {
+
+	private static final String MVC_TASK = "org.springframework.web.context.request.async.WebAsyncManager$";
 
 	private final Pool pool;
 
@@ -213,6 +216,13 @@ public final class TaskSubmitter {
 
 	private void send(Task task) {
 		Transactions.Pending transaction = pendingTransaction();
+		if (transaction == null && mustLeaveCaller(task)) {
+			task.holdForCommit();
+			if (pool.submit(task)) {
+				pool.release(task);
+			}
+			return;
+		}
 		if (transaction == null) {
 			pool.submit(task);
 			return;
@@ -224,6 +234,15 @@ public final class TaskSubmitter {
 		if (pool.submit(task)) {
 			transaction.whenEnded(() -> pool.release(task), () -> pool.cancel(task, false));
 		}
+	}
+
+	/**
+	 * Spring MVC's task binds resources that its request's thread still holds. A task
+	 * that has been held gets a thread of its own.
+	 */
+	private boolean mustLeaveCaller(Task task) {
+		return pool.settings().threads() == PoolSettings.Threads.CALLER
+				&& task.work().getClass().getName().startsWith(MVC_TASK);
 	}
 
 	/** A replayable call that finds no room waits in the store. */
