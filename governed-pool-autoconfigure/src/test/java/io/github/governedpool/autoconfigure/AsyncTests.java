@@ -116,6 +116,14 @@ class AsyncTests {
 	}
 
 	@Test
+	void thatPoolsIdleThreadsDoNotKeepAProgramAlive() {
+		runner.withBean(ExecutorService.class, Executors::newSingleThreadExecutor).run((context) -> {
+			context.getBean(Mailer.class).bare().join();
+			await().until(() -> Apps.snapshot(context, "default").threads() == 0);
+		});
+	}
+
+	@Test
 	void aRefreshSizesThatPoolAndUnsizesIt() {
 		runner.withBean(ExecutorService.class, Executors::newSingleThreadExecutor).run((context) -> {
 			Map<String, Object> refreshed = new HashMap<>(Map.of("governed.pools.default.max-size", 8));

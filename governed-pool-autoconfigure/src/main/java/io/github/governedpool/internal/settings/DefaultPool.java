@@ -87,6 +87,10 @@ public final class DefaultPool {
 			// Calls that had a thread each may wait for each other.
 			implied.putAll(Map.of("max-size", MANY_THREADS, "growth", PoolSettings.Growth.THREADS_FIRST));
 		}
+		if (inPlaceOfThreadPerCall) {
+			// Their threads did not keep a finished program alive.
+			implied.put("keep-alive", Duration.ofSeconds(1));
+		}
 		List<Layer> layers = new ArrayList<>(given);
 		layers.add(new Layer(BOOT + ".pool", implied));
 		return layers;
