@@ -142,6 +142,8 @@ class HttpCeilingTests {
 		try (ConfigurableApplicationContext context = start("simple", "jdk", "", "200ms")) {
 			Object builder = context.getBean("restTemplateBuilder");
 			assertGivesUp(template(withFactory(builder, new JdkClientHttpRequestFactory())));
+			assertGivesUp(template(withFactory(builder, new HttpComponentsClientHttpRequestFactory() {
+			})));
 			ClientHttpRequestFactory unknown = (uri, method) -> null;
 			assertThat(template(withFactory(builder, unknown)).getRequestFactory()).isSameAs(unknown);
 			SimpleClientHttpRequestFactory quick = new SimpleClientHttpRequestFactory();

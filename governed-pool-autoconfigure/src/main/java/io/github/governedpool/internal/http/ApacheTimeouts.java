@@ -2,8 +2,10 @@ package io.github.governedpool.internal.http;
 
 import java.time.Duration;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 import org.jspecify.annotations.Nullable;
 
@@ -19,6 +21,10 @@ final class ApacheTimeouts {
 
 	/** What a socket gets if nothing else is set. */
 	private static final Duration DEFAULT = Duration.ofMinutes(3);
+
+	/** The methods by which a subclass can give a request other timeouts. */
+	private static final Set<String> HOOKS = Set.of("createRequest", "createHttpContext", "createRequestConfig",
+			"mergeRequestConfig", "createHttpUriRequest", "postProcessHttpRequest", "getHttpClient");
 
 	private ApacheTimeouts() {
 	}
@@ -43,8 +49,7 @@ final class ApacheTimeouts {
 	private static Optional<Duration> read(Object factory, Function<DirectFieldAccessor, Optional<Duration>> setting) {
 		DirectFieldAccessor fields = new DirectFieldAccessor(factory);
 		try {
-			if (!factory.getClass().getName().startsWith("org.springframework.")
-					|| fields.getPropertyValue("httpContextFactory") != null) {
+			if (decidesInCode(factory.getClass()) || fields.getPropertyValue("httpContextFactory") != null) {
 				return Optional.empty();
 			}
 			return setting.apply(fields).or(() -> Optional.of(DEFAULT));
@@ -52,6 +57,12 @@ final class ApacheTimeouts {
 		catch (RuntimeException notTheUsualClient) {
 			return Optional.empty();
 		}
+	}
+
+	private static boolean decidesInCode(Class<?> factory) {
+		return Stream.of(ReflectionUtils.getAllDeclaredMethods(factory))
+			.anyMatch((method) -> HOOKS.contains(method.getName())
+					&& !method.getDeclaringClass().getName().startsWith("org.springframework."));
 	}
 
 	/** Calls only Apache's own resolver, which gives every host the same answer. */
