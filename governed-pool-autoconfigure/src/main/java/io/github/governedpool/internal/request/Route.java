@@ -1,5 +1,7 @@
 package io.github.governedpool.internal.request;
 
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.ReentrantLock;
@@ -28,8 +30,12 @@ final class Route {
 
 	private final ReentrantLock lock = new RetryingLock();
 
-	/** Signalled when a waiting request may have a different answer. */
-	private final Condition changed = lock.newCondition();
+	/**
+	 * Where requests wait, oldest first. Only the first is woken, and it wakes the next
+	 * as it leaves, so none loses its turn.
+	 */
+	@GuardedBy("lock")
+	private final Deque<Condition> line = new ArrayDeque<>();
 
 	private final Occupancy server;
 
@@ -174,7 +180,7 @@ final class Route {
 		if (decision == Occupancy.Decision.ADMIT && ledger.queued() > 0
 				&& health.state() == RouteHealth.State.HEALTHY) {
 			// The place is for those that came first.
-			changed.signal();
+			wakeFirst();
 			return Occupancy.Decision.WAIT;
 		}
 		return decision;
@@ -183,13 +189,15 @@ final class Route {
 	/** An interrupted request is admitted, so that its handler sees the interrupt. */
 	@GuardedBy("lock")
 	private Occupancy.Decision await() {
+		Condition turn = lock.newCondition();
+		line.add(turn);
 		limiter.addQueued(load, 1);
 		try {
 			Occupancy.Decision decision = Occupancy.Decision.WAIT;
 			while (decision == Occupancy.Decision.WAIT) {
 				server.addWaiting(1);
 				try {
-					changed.await();
+					turn.await();
 				}
 				finally {
 					server.addWaiting(-1);
@@ -204,7 +212,15 @@ final class Route {
 		}
 		finally {
 			limiter.addQueued(load, -1);
-			changed.signal();
+			line.remove(turn);
+			wakeFirst();
+		}
+	}
+
+	@GuardedBy("lock")
+	private void wakeFirst() {
+		if (!line.isEmpty()) {
+			line.getFirst().signal();
 		}
 	}
 
@@ -216,7 +232,7 @@ final class Route {
 			if (outcome != Outcome.COMPLETED || !isOrdinary()) {
 				book();
 				countEnd(outcome, nanos, server.isCrowded());
-				changed.signal();
+				wakeFirst();
 			}
 			else if (unbooked.completed(nanos)) {
 				book();
@@ -263,7 +279,7 @@ final class Route {
 			if (healthy != wasHealthy) {
 				server.addTroubled(healthy ? -running.size() : running.size());
 			}
-			changed.signalAll();
+			wakeFirst();
 			idleSeconds = !healthy ? Double.POSITIVE_INFINITY
 					: (ledger.submitted() != submittedAtTick) ? 0 : idleSeconds + nanos / 1e9;
 			submittedAtTick = ledger.submitted();

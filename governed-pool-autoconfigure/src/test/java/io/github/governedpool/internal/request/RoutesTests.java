@@ -1,6 +1,8 @@
 package io.github.governedpool.internal.request;
 
+import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
@@ -538,6 +540,26 @@ class RoutesTests extends RoutesFixture {
 			assertThat(orders.status().troubled()).isFalse();
 			begun.forEach((stream) -> orders.exit(stream, Outcome.COMPLETED));
 		});
+	}
+
+	@Test
+	void waitingRequestsGoOnInTheOrderInWhichTheyCame() {
+		server(200, false);
+		List<Request> streams = Stream.generate(() -> request(() -> true)).limit(200).toList();
+		streams.forEach((stream) -> orders.enter(stream, true));
+		pass(1.2);
+		List<Integer> order = new CopyOnWriteArrayList<>();
+		IntStream.range(0, 20).forEach((i) -> send(orders, 1, () -> {
+			order.add(i);
+			gate.run();
+		}));
+		for (int i = 0; i < 20; i++) {
+			int admitted = i + 1;
+			orders.exit(streams.get(i), Outcome.COMPLETED);
+			await().pollInterval(Duration.ofMillis(5)).until(() -> order.size() == admitted);
+		}
+		assertThat(order).isSorted();
+		streams.stream().skip(20).forEach((stream) -> orders.exit(stream, Outcome.COMPLETED));
 	}
 
 	private void besideStreams(Route route, int count, Runnable test) {
