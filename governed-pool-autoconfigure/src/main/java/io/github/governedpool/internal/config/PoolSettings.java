@@ -84,6 +84,14 @@ public record PoolSettings(String name, int coreSize, int maxSize, int queueCapa
 		return (rejectionHandler != null) ? RejectionAction.HANDLER : rejection.action;
 	}
 
+	/**
+	 * Returns the maximum for a new core size, where it only stands for the core size.
+	 * One that is already above that is never lowered.
+	 */
+	public int maxSizeFollowing(int core) {
+		return Math.max(core, (maxSize <= Math.max(1, coreSize)) ? 1 : maxSize);
+	}
+
 	public Builder toBuilder() {
 		return new Builder(name, SettingValues.of(this));
 	}

@@ -34,7 +34,7 @@ public final class CodeSettings {
 
 	/**
 	 * Notes what code makes of the configured settings, before the pool's own keys are
-	 * applied again. A refresh then changes only what a restart would.
+	 * applied again. A refresh compares configurations through it.
 	 */
 	public void setShape(UnaryOperator<PoolSettings> shape) {
 		this.shape = shape;

@@ -125,10 +125,9 @@ final class JdkExecutorView extends ThreadPoolExecutor {
 	 */
 	@Override
 	public void setCorePoolSize(int size) {
-		pool.update((settings) -> {
-			boolean follows = code.maximumFollowsCore && getMaximumPoolSize() <= Math.max(1, getCorePoolSize());
-			return settings.coreSize(size).maxSize(Math.max(size, follows ? 1 : getMaximumPoolSize()));
-		});
+		pool.update((settings) -> settings.coreSize(size)
+			.maxSize(code.maximumFollowsCore ? pool.settings().maxSizeFollowing(size)
+					: Math.max(size, getMaximumPoolSize())));
 		code.noteSized();
 	}
 

@@ -69,8 +69,7 @@ public final class ChangeRequest {
 		Map<String, Object> asked = new ChangeRequest("pools", changes).values;
 		PoolSettings.Builder changed = current.toBuilder();
 		if (maximumFollowsCore && asked.get("core-size") instanceof Integer core) {
-			changed.maxSize(
-					Math.max(core, (current.maxSize() <= Math.max(1, current.coreSize())) ? 1 : current.maxSize()));
+			changed.maxSize(current.maxSizeFollowing(core));
 		}
 		asked.forEach(changed::set);
 		checkArgument(!asked.containsKey("rejection") || current.rejectionHandler() == null,
