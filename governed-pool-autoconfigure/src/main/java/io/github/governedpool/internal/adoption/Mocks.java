@@ -1,12 +1,9 @@
 package io.github.governedpool.internal.adoption;
 
-import java.util.concurrent.Executor;
-
 import io.github.governedpool.internal.wrapper.Wrappers;
 
 import org.springframework.aop.support.AopUtils;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
-import org.springframework.scheduling.TaskScheduler;
 import org.springframework.util.ClassUtils;
 import org.springframework.util.ReflectionUtils;
 
@@ -38,10 +35,7 @@ public final class Mocks {
 	 */
 	boolean isSpied(Object bean) {
 		return beans.containsSingleton(OVERRIDES) && ClassUtils.isPresent(MOCKITO, beans.getBeanClassLoader())
-				&& !Wrappers
-					.find(bean, this::isKnownToMockito,
-							(each) -> each instanceof Executor || each instanceof TaskScheduler)
-					.isEmpty();
+				&& !Wrappers.find(bean, this::isKnownToMockito, OwnExecutor::runsTasks).isEmpty();
 	}
 
 	private boolean isKnownToMockito(Object object) {

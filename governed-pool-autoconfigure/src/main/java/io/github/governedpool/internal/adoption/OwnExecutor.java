@@ -30,14 +30,18 @@ public record OwnExecutor(Object executor, List<Wrappers.Found> references) {
 
 	/** Finds the one pool that a bean is or wraps, unless that is governed already. */
 	public static Optional<OwnExecutor> in(Object bean) {
-		List<Wrappers.Found> references = Wrappers.find(bean,
-				(object) -> object instanceof ThreadPoolExecutor || object instanceof ThreadPoolTaskExecutor
-						|| object instanceof ThreadPoolTaskScheduler,
-				(object) -> object instanceof Executor || object instanceof TaskScheduler);
+		List<Wrappers.Found> references = Wrappers.find(bean, (object) -> object instanceof ThreadPoolExecutor
+				|| object instanceof ThreadPoolTaskExecutor || object instanceof ThreadPoolTaskScheduler,
+				OwnExecutor::runsTasks);
 		return Wrappers.only(references)
 			.filter((executor) -> !executor.getClass().getName().startsWith("io.github.governedpool.internal."))
 			.filter((executor) -> !isHollow(executor))
 			.map((executor) -> new OwnExecutor(executor, references));
+	}
+
+	/** Whether an object is of a type that may be or wrap a pool. */
+	static boolean runsTasks(@Nullable Object object) {
+		return object instanceof Executor || object instanceof TaskScheduler;
 	}
 
 	/**

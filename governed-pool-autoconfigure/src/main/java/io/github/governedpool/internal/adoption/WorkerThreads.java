@@ -11,8 +11,6 @@ import java.util.stream.Stream;
 import io.github.governedpool.internal.jdk.JdkInternals;
 import org.jspecify.annotations.Nullable;
 
-import org.springframework.util.ReflectionUtils;
-
 /**
  * The threads of a watched executor, which the JDK does not list. They are read from its
  * fields, since code may cast its thread factory. Where the JDK will not show those,
@@ -20,13 +18,16 @@ import org.springframework.util.ReflectionUtils;
  */
 final class WorkerThreads {
 
-	private static final Optional<JdkInternals.Getter> LOCK = field(ThreadPoolExecutor.class, "mainLock");
+	private static final Optional<JdkInternals.Getter> LOCK = JdkInternals.getter(ThreadPoolExecutor.class, "mainLock");
 
-	private static final Optional<JdkInternals.Getter> WORKERS = field(ThreadPoolExecutor.class, "workers");
+	private static final Optional<JdkInternals.Getter> WORKERS = JdkInternals.getter(ThreadPoolExecutor.class,
+			"workers");
 
-	private static final Optional<JdkInternals.Getter> STATE = field(AbstractQueuedSynchronizer.class, "state");
+	private static final Optional<JdkInternals.Getter> STATE = JdkInternals.getter(AbstractQueuedSynchronizer.class,
+			"state");
 
-	private static final Optional<JdkInternals.Getter> THREAD = workerClass().flatMap((type) -> field(type, "thread"));
+	private static final Optional<JdkInternals.Getter> THREAD = workerClass()
+		.flatMap((type) -> JdkInternals.getter(type, "thread"));
 
 	private WorkerThreads() {
 	}
@@ -66,10 +67,6 @@ final class WorkerThreads {
 		return Stream.of(ThreadPoolExecutor.class.getDeclaredClasses())
 			.filter((type) -> type.getSimpleName().equals("Worker"))
 			.findAny();
-	}
-
-	private static Optional<JdkInternals.Getter> field(Class<?> type, String name) {
-		return Optional.ofNullable(ReflectionUtils.findField(type, name)).flatMap(JdkInternals::getter);
 	}
 
 }

@@ -48,12 +48,14 @@ public final class JdkInternals {
 					.asType(GETTER)));
 	}
 
+	/** The same for a field that a class declares or inherits under this name. */
+	public static Optional<Getter> getter(Class<?> type, String name) {
+		return Optional.ofNullable(ReflectionUtils.findField(type, name)).flatMap(JdkInternals::getter);
+	}
+
 	/** Returns the value of an object's field, or null if it has no such field. */
 	public static @Nullable Object read(Object target, String name) {
-		return Optional.ofNullable(ReflectionUtils.findField(target.getClass(), name))
-			.flatMap(JdkInternals::getter)
-			.map((getter) -> getter.get(target))
-			.orElse(null);
+		return getter(target.getClass(), name).map((getter) -> getter.get(target)).orElse(null);
 	}
 
 	/** Returns a method of any class. */
