@@ -216,17 +216,21 @@ public final class TaskSubmitter {
 
 	private void send(Task task) {
 		Transactions.Pending transaction = pendingTransaction();
-		if (transaction == null && mustLeaveCaller(task)) {
+		if (transaction != null) {
+			sendAfterCommit(task, transaction);
+		}
+		else if (mustLeaveCaller(task)) {
 			task.holdForCommit();
 			if (pool.submit(task)) {
 				pool.release(task);
 			}
-			return;
 		}
-		if (transaction == null) {
+		else {
 			pool.submit(task);
-			return;
 		}
+	}
+
+	private void sendAfterCommit(Task task, Transactions.Pending transaction) {
 		checkState(task.completion().mayBeDropped() || !(task.work() instanceof Future),
 				"Pool '%s' holds tasks until commit, and on a rollback could not cancel this task's future. Use submit() or submitCompletable()",
 				pool.name());
