@@ -74,8 +74,9 @@ public final class Settings {
 				ofDefaultPool.addAll(ownLayer(name));
 			}
 			else if (isUsable("governed.pools", name)) {
-				boolean adopted = Boolean.TRUE.equals(reader.valuesUnder("pools", name).get("adopt"));
-				resolve(PoolSettings.named(name).build(), ownLayer(name), adopted ? List.of() : List.of(defaults));
+				List<Layer> own = ownLayer(name);
+				boolean adopted = Boolean.TRUE.equals(own.get(0).values().get("adopt"));
+				resolve(PoolSettings.named(name).build(), own, adopted ? List.of() : List.of(defaults));
 			}
 		}
 		defaultPool = new DefaultPool(environment, ofDefaultPool, defaults, threadPerCall);
