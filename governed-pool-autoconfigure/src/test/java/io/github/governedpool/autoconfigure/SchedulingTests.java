@@ -315,6 +315,8 @@ class SchedulingTests {
 				jdk.getQueue().removeIf(due.get(0)::equals);
 				assertThat(jdk.getQueue()).hasSize(2);
 				assertThat(jdk.getQueue().drainTo(new ArrayList<>())).isOne();
+				spring.execute(runs::incrementAndGet);
+				scheduler.awaitDue(context, 1);
 				jdk.getQueue().clear();
 				assertThat(jdk.getQueue()).isEmpty();
 			}
@@ -363,8 +365,12 @@ class SchedulingTests {
 			List<Future<?>> futures = Stream.of(jobs)
 				.<Future<?>>map((job) -> spring.schedule(job, Instant.now()))
 				.toList();
-			await().until(() -> this == PLAIN || Apps.snapshot(context, "scheduling").tasks().queued() == jobs.length);
+			awaitDue(context, jobs.length);
 			return futures;
+		}
+
+		void awaitDue(ApplicationContext context, int jobs) {
+			await().until(() -> this == PLAIN || Apps.snapshot(context, "scheduling").tasks().queued() == jobs);
 		}
 
 		void run(BiConsumer<ThreadPoolTaskScheduler, ConfigurableApplicationContext> test, String... properties) {
