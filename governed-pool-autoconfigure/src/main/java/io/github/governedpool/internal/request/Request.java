@@ -19,6 +19,8 @@ abstract class Request {
 
 	private long ageNanos;
 
+	private long sendingNanos;
+
 	Thread thread() {
 		return thread;
 	}
@@ -40,7 +42,14 @@ abstract class Request {
 	}
 
 	void age(long nanos, long now) {
-		ageNanos += Math.max(0, Math.min(nanos, runNanos(now)));
+		long passed = Math.max(0, Math.min(nanos, runNanos(now)));
+		ageNanos += passed;
+		sendingNanos += isSending() ? passed : 0;
+	}
+
+	/** Returns the part of its age in which its response had begun. */
+	double sendingSeconds() {
+		return sendingNanos / 1e9;
 	}
 
 	/** Returns its age at the latest tick, not counting pauses of the JVM. */

@@ -16,17 +16,21 @@ import io.github.governedpool.internal.isolation.Limiter;
  * body, until it has done so for a very long time: on a saturated processor every route
  * is slow, and an upload goes at its client's pace.
  *
- * @param sending how many have begun their responses
+ * @param earlierStreams how many are sending, if few have begun to lately. Those say
+ * nothing of the rest
  * @param active how many are sending, receiving or computing
  * @param overdue how many are blocked, and older than they should be
  * @param hung how many are blocked, and far older than that
  */
-record RequestAges(int running, int sending, int active, int overdue, int hung) {
+record RequestAges(int running, int earlierStreams, int active, int overdue, int hung) {
 
 	/** For a route that need not be looked at. */
 	static final RequestAges NONE = new RequestAges(0, 0, 0, 0, 0);
 
 	private static final int SAMPLED_THREADS = 16;
+
+	/** With fewer new streams than that, most requests get no answer. */
+	private static final int SILENT_PER_NEW_STREAM = 4;
 
 	/** Past this, it is an endless loop or a client that holds threads to no purpose. */
 	private static final double WORKING_SECONDS = 30;
@@ -43,12 +47,24 @@ record RequestAges(int running, int sending, int active, int overdue, int hung) 
 	 */
 	static RequestAges of(Collection<Request> requests, RouteHealth.Patience patience) {
 		List<Request> silent = requests.stream().filter((request) -> !request.isSending()).toList();
-		int sending = requests.size() - silent.size();
 		if (silent.isEmpty() || (silent.get(0).ageSeconds() < WORKING_SECONDS && areWorking(silent, patience))) {
-			return new RequestAges(requests.size(), sending, requests.size(), 0, 0);
+			return new RequestAges(requests.size(), 0, requests.size(), 0, 0);
 		}
-		return new RequestAges(requests.size(), sending, sending, olderThan(patience.overdueSeconds(), silent),
-				olderThan(patience.hungSeconds(), silent));
+		int sending = requests.size() - silent.size();
+		return new RequestAges(requests.size(), keepBeginning(requests, silent) ? 0 : sending, sending,
+				olderThan(patience.overdueSeconds(), silent), olderThan(patience.hungSeconds(), silent));
+	}
+
+	/**
+	 * Whether streams have begun while the silent requests waited, leaving out the oldest
+	 * tenth of those. On a route that is only slow to begin, the two are about as many.
+	 */
+	private static boolean keepBeginning(Collection<Request> requests, List<Request> silent) {
+		double waited = silent.get(silent.size() / 10).ageSeconds();
+		long begun = requests.stream()
+			.filter((request) -> request.sendingSeconds() > 0 && request.sendingSeconds() <= waited)
+			.count();
+		return SILENT_PER_NEW_STREAM * begun >= silent.size();
 	}
 
 	private static int olderThan(double seconds, List<Request> requests) {

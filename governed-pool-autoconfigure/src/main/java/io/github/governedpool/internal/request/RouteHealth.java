@@ -62,10 +62,6 @@ final class RouteHealth {
 
 	private double refusedAt = Double.NEGATIVE_INFINITY;
 
-	private double beganSendingAt = Double.NEGATIVE_INFINITY;
-
-	private int sending;
-
 	private double troubledSince;
 
 	/** The shortest run since it was last healthy. */
@@ -224,15 +220,9 @@ final class RouteHealth {
 		}
 	}
 
-	/**
-	 * Returns how many late requests are most of them. Streams count among the timely
-	 * ones only while more begin: those from before a stall say nothing of the requests
-	 * since.
-	 */
+	/** Returns how many late requests are most of those that can be compared. */
 	private int leastInTrouble(RequestAges ages, Capacity size) {
-		beganSendingAt = (ages.sending() > sending && sending > 0) ? now : beganSendingAt;
-		sending = ages.sending();
-		int earlier = (now - beganSendingAt < patience.hungSeconds()) ? 0 : sending;
+		int earlier = ages.earlierStreams();
 		return Math.max((ages.running() - earlier + 1) / 2,
 				(Double.isNaN(normalSeconds) || 2 * earlier > ages.running()) ? size.few() : 2);
 	}
