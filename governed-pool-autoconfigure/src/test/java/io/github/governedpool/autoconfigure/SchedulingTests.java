@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -18,6 +19,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 import com.google.common.collect.ConcurrentHashMultiset;
@@ -53,6 +55,7 @@ import org.springframework.scheduling.concurrent.ThreadPoolTaskScheduler;
 import org.springframework.scheduling.support.PeriodicTrigger;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatNoException;
 import static org.assertj.core.api.Assertions.tuple;
 import static org.awaitility.Awaitility.await;
 
@@ -315,9 +318,13 @@ class SchedulingTests {
 				jdk.getQueue().removeIf(due.get(0)::equals);
 				assertThat(jdk.getQueue()).hasSize(2);
 				assertThat(jdk.getQueue().drainTo(new ArrayList<>())).isOne();
-				spring.execute(runs::incrementAndGet);
-				scheduler.awaitDue(context, 1);
-				jdk.getQueue().clear();
+				IntStream.range(0, 4).forEach((i) -> spring.execute(runs::incrementAndGet));
+				scheduler.awaitDue(context, 4);
+				BlockingQueue<Runnable> queue = jdk.getQueue();
+				assertThat(queue.element()).isSameAs(queue.remove());
+				assertThatNoException().isThrownBy(
+						() -> assertThat(queue.poll(0, TimeUnit.SECONDS)).isNotNull().isNotSameAs(queue.take()));
+				queue.clear();
 				assertThat(jdk.getQueue()).isEmpty();
 			}
 			spring.submitCompletable(Thread::yield).join();

@@ -4,8 +4,10 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Optional;
 import java.util.Spliterator;
 import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
 
 import com.google.common.collect.Iterables;
@@ -83,6 +85,28 @@ final class JobQueue extends ForwardingBlockingQueue<Runnable> {
 	@Override
 	public @Nullable Runnable poll() {
 		return jobs.waiting().stream().filter(remover).findFirst().orElseGet(timers::poll);
+	}
+
+	@Override
+	public @Nullable Runnable poll(long timeout, TimeUnit unit) throws InterruptedException {
+		Runnable due = poll();
+		return (due != null) ? due : timers.poll(timeout, unit);
+	}
+
+	@Override
+	public Runnable take() throws InterruptedException {
+		Runnable due = poll();
+		return (due != null) ? due : timers.take();
+	}
+
+	@Override
+	public Runnable remove() {
+		return Optional.ofNullable(poll()).orElseThrow();
+	}
+
+	@Override
+	public Runnable element() {
+		return Optional.ofNullable(peek()).orElseThrow();
 	}
 
 	@Override
