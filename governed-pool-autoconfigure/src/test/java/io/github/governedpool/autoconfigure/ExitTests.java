@@ -5,11 +5,12 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 
 import io.github.governedpool.ChildProcess;
+import io.github.governedpool.Gate;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 import org.springframework.boot.WebApplicationType;
-import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.scheduling.concurrent.ThreadPoolTaskExecutor;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -23,17 +24,41 @@ class ExitTests {
 		}
 	}
 
+	@Test
+	void norDoesItWaitForACallbackThatCallsExit(@TempDir Path directory) throws Exception {
+		try (ChildProcess application = new ChildProcess(directory, ExitingInACallback.class)) {
+			application.awaitExit();
+			assertThat(application.output()).contains("Pool 'work' stopped: submitted=1 completed=1");
+		}
+	}
+
+	private static ThreadPoolTaskExecutor start() {
+		return Apps.pool(Apps.builder(GovernedPoolAutoConfiguration.class)
+			.web(WebApplicationType.NONE)
+			.properties("governed.pools.work.core-size=2", "governed.shutdown-timeout=10m")
+			.run(), "work");
+	}
+
+	static final class ExitingInACallback {
+
+		private ExitingInACallback() {
+		}
+
+		public static void main(String[] arguments) {
+			Gate gate = new Gate();
+			start().submitCompletable(gate).thenRun(() -> System.exit(0));
+			gate.open();
+		}
+
+	}
+
 	static final class Exiting {
 
 		private Exiting() {
 		}
 
 		public static void main(String[] arguments) {
-			ConfigurableApplicationContext context = Apps.builder(GovernedPoolAutoConfiguration.class)
-				.web(WebApplicationType.NONE)
-				.properties("governed.pools.work.core-size=2", "governed.shutdown-timeout=10m")
-				.run();
-			Executor pool = Apps.pool(context, "work");
+			Executor pool = start();
 			CompletableFuture<Void> exit = new CompletableFuture<>();
 			pool.execute(() -> {
 				exit.exceptionally((failure) -> null).join();

@@ -227,15 +227,16 @@ public final class PoolShutdown {
 	}
 
 	/**
-	 * Fails the futures of the tasks that have called {@link System#exit}, and waits for
-	 * those no longer.
+	 * Fails the futures of the tasks that have called {@link System#exit}, and waits no
+	 * longer for those, nor for callbacks that have.
 	 */
 	public void abandonExiting() {
 		pool.acquire();
 		try {
-			for (Task task : runningTasks()) {
-				if (isExiting(requireNonNull(task.details().runner))) {
-					exiting.add(task);
+			for (Worker worker : pool.workers.busy()) {
+				Task task = requireNonNull(worker.task);
+				if (worker.thread() != Thread.currentThread() && isExiting(worker.thread()) && exiting.add(task)
+						&& !worker.isInCallback()) {
 					failFuture(task);
 				}
 			}

@@ -78,6 +78,11 @@ final class WorkerSet implements Dispatcher.Threads {
 		return running;
 	}
 
+	/** Returns those that are running a task or its callbacks. */
+	List<Worker> busy() {
+		return all.stream().filter(Worker::isBusy).toList();
+	}
+
 	List<Thread> threads() {
 		return all.stream().filter(Worker::hasThread).map(Worker::thread).toList();
 	}
