@@ -2,7 +2,9 @@ package io.github.governedpool.internal.beans;
 
 import java.util.List;
 
+import org.springframework.beans.factory.BeanFactory;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.beans.factory.config.DependencyDescriptor;
 
 /**
  * The starter brings the actuator, whose handler mappings have the types of Spring's own.
@@ -23,6 +25,13 @@ final class ActuatorMappings {
 				beans.getBeanDefinition(name).setFallback(true);
 			}
 		}
+	}
+
+	/** Spring would prefer its own mapping even to one that is asked for by name. */
+	static boolean isAnotherNamed(String candidate, DependencyDescriptor point, BeanFactory beans) {
+		String name = point.getDependencyType().getName().endsWith("Mapping") ? point.getDependencyName() : null;
+		return name != null && NAMES.contains(name) && !name.equals(candidate) && beans.containsBean(name)
+				&& beans.isTypeMatch(name, point.getDependencyType());
 	}
 
 }

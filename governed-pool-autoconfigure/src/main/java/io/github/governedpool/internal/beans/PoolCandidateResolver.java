@@ -71,7 +71,7 @@ final class PoolCandidateResolver implements AutowireCandidateResolver {
 		else {
 			String named = poolNamedBy(point);
 			wanted = candidate.getBeanName().equals(named);
-			if (named != null && !wanted) {
+			if ((named != null && !wanted) || ActuatorMappings.isAnotherNamed(candidate.getBeanName(), point, beans)) {
 				return false;
 			}
 		}
