@@ -125,7 +125,7 @@ public final class ExecutorBeans implements BeanPostProcessor, PriorityOrdered, 
 	private Object adopt(Object bean, String name, String pool) {
 		OwnExecutor own = OwnExecutor.in(bean)
 			.orElseThrow(() -> refusal(pool, name, "no single thread pool can be seen in it"));
-		String owner = claim(own, name);
+		String owner = claimWithThreads(own, name);
 		Optional<String> obstacle = (owner != null) ? Optional.of("its threads are those of the bean '" + owner + "'")
 				: Adopter.obstacle(own);
 		if (obstacle.isPresent()) {
@@ -144,11 +144,14 @@ public final class ExecutorBeans implements BeanPostProcessor, PriorityOrdered, 
 							+ " 'adopt' to declare a pool in its place")));
 	}
 
-	/** Spring gives its executor new threads for each bean that returns it. */
-	private synchronized @Nullable String claim(OwnExecutor own, String name) {
+	/**
+	 * Claims both, since Spring gives its executor new threads for each bean that returns
+	 * it. For a JDK pool they are one object.
+	 */
+	private synchronized @Nullable String claimWithThreads(OwnExecutor own, String name) {
 		String ofThreads = claim(own.identity(), name);
-		String ofExecutor = owners.putIfAbsent(own.executor(), name);
-		return (ofThreads != null || name.equals(ofExecutor)) ? ofThreads : ofExecutor;
+		String ofExecutor = (own.executor() != own.identity()) ? claim(own.executor(), name) : null;
+		return (ofThreads != null) ? ofThreads : ofExecutor;
 	}
 
 	/** Returns the bean that already has this executor, if there is one. */
@@ -180,7 +183,7 @@ public final class ExecutorBeans implements BeanPostProcessor, PriorityOrdered, 
 
 	/** Two pools in place of one would break its limit, and one thread's order. */
 	private synchronized boolean isFirstToHave(OwnExecutor own, String name) {
-		String owner = claim(own, name);
+		String owner = claimWithThreads(own, name);
 		if (owner != null && adopted.containsKey(owner)) {
 			if (!started) {
 				throw refusal(adopted.get(owner), owner, "the bean '" + name + "' uses its threads too");
