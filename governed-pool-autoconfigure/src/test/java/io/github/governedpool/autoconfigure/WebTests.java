@@ -19,6 +19,7 @@ import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.core.task.TaskRejectedException;
+import org.springframework.core.task.support.TaskExecutorAdapter;
 import org.springframework.scheduling.annotation.Async;
 import org.springframework.scheduling.concurrent.ThreadPoolTaskExecutor;
 import org.springframework.web.bind.annotation.GetMapping;
@@ -26,6 +27,7 @@ import org.springframework.web.bind.annotation.RestController;
 import org.springframework.web.context.request.RequestAttributes;
 import org.springframework.web.context.request.RequestContextHolder;
 import org.springframework.web.servlet.mvc.method.RequestMappingInfoHandlerMapping;
+import org.springframework.web.servlet.mvc.method.annotation.RequestMappingHandlerAdapter;
 import org.springframework.web.servlet.mvc.method.annotation.RequestMappingHandlerMapping;
 
 import static org.assertj.core.api.Assertions.assertThat;
@@ -40,12 +42,20 @@ class WebTests {
 			assertThat(context.getBean(RequestMappingHandlerMapping.class))
 				.isSameAs(context.getBean(RequestMappingInfoHandlerMapping.class))
 				.isSameAs(context.getBean("requestMappingHandlerMapping"));
+			assertThat(
+					context.getAutowireCapableBeanFactory().createBean(ByName.class).webEndpointServletHandlerMapping())
+				.isSameAs(context.getBean("webEndpointServletHandlerMapping"));
 		}
 	}
 
-	@Test
-	void mvcAsyncLeavesItsRequestsThreadEvenWhereTasksRunOnTheirCallers() {
-		try (ConfigurableApplicationContext context = Apps.web(App.class, "governed.defaults.threads=caller")) {
+	@ParameterizedTest
+	@ValueSource(ints = { 0, 10 })
+	void mvcAsyncLeavesItsRequestsThreadEvenWhereTasksRunOnTheirCallers(int queue) {
+		try (ConfigurableApplicationContext context = Apps.web(App.class, "governed.defaults.threads=caller",
+				"spring.task.execution.pool.queue-capacity=" + queue)) {
+			assertThat(Apps.http(context).get("/callable").body()).startsWith("default-");
+			context.getBean(RequestMappingHandlerAdapter.class)
+				.setTaskExecutor(new TaskExecutorAdapter(Apps.pool(context, "default")));
 			assertThat(Apps.http(context).get("/callable").body()).startsWith("default-");
 		}
 	}
@@ -143,6 +153,9 @@ class WebTests {
 			return requestSeenLater;
 		}
 
+	}
+
+	record ByName(RequestMappingInfoHandlerMapping webEndpointServletHandlerMapping) {
 	}
 
 }

@@ -8,7 +8,6 @@ import java.util.concurrent.RejectedExecutionException;
 
 import io.github.governedpool.GovernedTask;
 import io.github.governedpool.ReplayableTask;
-import io.github.governedpool.internal.config.PoolSettings;
 import io.github.governedpool.internal.context.Propagation;
 import io.github.governedpool.internal.context.TaskContext;
 import io.github.governedpool.internal.kind.KindNames;
@@ -35,8 +34,6 @@ import static java.util.Objects.requireNonNullElse;
  * the pool.
  */
 public final class TaskSubmitter {
-
-	private static final String MVC_TASK = "org.springframework.web.context.request.async.WebAsyncManager$";
 
 	private final Pool pool;
 
@@ -177,8 +174,12 @@ public final class TaskSubmitter {
 	/** A task that runs the work of others must not run it as its submitter. */
 	private Task newTask(Object work, TaskInspector contents, @Nullable String givenKind, Completion completion) {
 		Propagation propagation = services.propagation().get();
-		return new Task(work, kinds.of(work, contents, givenKind), TaskOptions.of(contents.governed()),
+		Task task = new Task(work, kinds.of(work, contents, givenKind), TaskOptions.of(contents.governed()),
 				contents.runsForOthers() ? propagation.none() : propagation.capture(), completion);
+		if (contents.continuesRequest()) {
+			task.keepOffCaller();
+		}
+		return task;
 	}
 
 	/**
@@ -219,12 +220,6 @@ public final class TaskSubmitter {
 		if (transaction != null) {
 			sendAfterCommit(task, transaction);
 		}
-		else if (mustLeaveCaller(task)) {
-			task.holdForCommit();
-			if (pool.submit(task)) {
-				pool.release(task);
-			}
-		}
 		else {
 			pool.submit(task);
 		}
@@ -238,15 +233,6 @@ public final class TaskSubmitter {
 		if (pool.submit(task)) {
 			transaction.whenEnded(() -> pool.release(task), () -> pool.cancel(task, false));
 		}
-	}
-
-	/**
-	 * Spring MVC's task binds resources that its request's thread still holds. A task
-	 * that has been held gets a thread of its own.
-	 */
-	private boolean mustLeaveCaller(Task task) {
-		return pool.settings().threads() == PoolSettings.Threads.CALLER
-				&& task.work().getClass().getName().startsWith(MVC_TASK);
 	}
 
 	/** A replayable call that finds no room waits in the store. */

@@ -48,6 +48,8 @@ public final class TaskInspector {
 
 	private boolean runsForOthers;
 
+	private boolean continuesRequest;
+
 	private boolean foundCoroutine;
 
 	private boolean ofFramework;
@@ -129,6 +131,15 @@ public final class TaskInspector {
 		switch (shape.role()) {
 			case STAGE -> noteStage(object, dependent);
 			case FUTURE_TASK -> noteFutureTask((Future<?>) object);
+			case WRAPPING_FUTURE_TASK -> {
+				wrapsFuture |= futures.isEmpty() && object == task;
+				noteFutureTask((Future<?>) object);
+			}
+			case TASK_AND_FUTURE -> noteTaskAndFuture((Future<?>) object);
+			case MVC_ASYNC -> {
+				continuesRequest = true;
+				noteWork(object, shape);
+			}
 			case ADAPTER -> noteAdapter(object, dependent);
 			case LAYERED -> runsForOthers = true;
 			case COROUTINE -> noteCoroutine(object);
@@ -172,6 +183,15 @@ public final class TaskInspector {
 	/** One that is held, and has been run already, says nothing about this task. */
 	private void noteFutureTask(Future<?> future) {
 		if (future == task || !future.isDone()) {
+			addFuture(future, future);
+		}
+	}
+
+	/** It does its work whatever has become of its future, so it is never dropped. */
+	private void noteTaskAndFuture(Future<?> future) {
+		libraryMayWait = true;
+		ownFutures = ownFutures();
+		if (!future.isDone()) {
 			addFuture(future, future);
 		}
 	}
@@ -247,6 +267,11 @@ public final class TaskInspector {
 	/** Whether the task may run work that is not its submitter's. */
 	public boolean runsForOthers() {
 		return runsForOthers;
+	}
+
+	/** Whether it binds resources that its request's thread still holds. */
+	public boolean continuesRequest() {
+		return continuesRequest;
 	}
 
 	/** Returns the futures whose results the task is given, if it is a stage. */

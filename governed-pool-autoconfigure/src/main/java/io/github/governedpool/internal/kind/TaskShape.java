@@ -12,6 +12,7 @@ import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
+import java.util.concurrent.RunnableFuture;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -26,6 +27,7 @@ import org.jspecify.annotations.Nullable;
 
 import org.springframework.aop.SpringProxy;
 import org.springframework.core.annotation.AnnotatedElementUtils;
+import org.springframework.util.ClassUtils;
 import org.springframework.util.ReflectionUtils;
 
 import static com.google.common.base.Preconditions.checkArgument;
@@ -180,6 +182,17 @@ record TaskShape(Role role, boolean library, @Nullable String declaredKind, List
 
 		NAMED_CALL, STAGE, FUTURE_TASK,
 
+		/**
+		 * A future's task with a {@code run} of the application's around the library's.
+		 */
+		WRAPPING_FUTURE_TASK,
+
+		/** A task of the application's that completes itself as it sees fit. */
+		TASK_AND_FUTURE,
+
+		/** What Spring MVC submits for a controller's asynchronous result. */
+		MVC_ASYNC,
+
 		/** What a future's library puts between the future and the work. */
 		ADAPTER,
 
@@ -205,12 +218,26 @@ record TaskShape(Role role, boolean library, @Nullable String declaredKind, List
 				return STAGE;
 			}
 			if (Future.class.isAssignableFrom(type) && Runnable.class.isAssignableFrom(type)) {
-				return FUTURE_TASK;
+				return ofRunnableFuture(type);
+			}
+			if (type.getName().startsWith("org.springframework.web.context.request.async.WebAsyncManager$")) {
+				return MVC_ASYNC;
 			}
 			if (LayeredExecutors.isTaskOfOne(type)) {
 				return LAYERED;
 			}
 			return ADAPTERS.matcher(type.getName()).matches() ? ADAPTER : OTHER;
+		}
+
+		/**
+		 * Only a {@link RunnableFuture} can be trusted to skip its work once it is done.
+		 */
+		private static Role ofRunnableFuture(Class<?> type) {
+			if (isLibrary(ClassUtils.getMethod(type, "run", new Class<?>[0]).getDeclaringClass().getName())) {
+				return FUTURE_TASK;
+			}
+			return (RunnableFuture.class.isAssignableFrom(type) && !CompletableFuture.class.isAssignableFrom(type))
+					? WRAPPING_FUTURE_TASK : TASK_AND_FUTURE;
 		}
 
 	}

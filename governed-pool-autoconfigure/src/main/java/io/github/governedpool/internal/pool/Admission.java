@@ -73,7 +73,7 @@ final class Admission {
 
 	/** Takes the task's key, unless the task must be refused or must wait. */
 	private boolean startsOnCaller(Task task) {
-		return whyClosedTo(task.kind) == null && !task.isHeld() && OrderingKeys.isFree(task)
+		return whyClosedTo(task.kind) == null && !task.isHeld() && !task.isKeptOffCaller() && OrderingKeys.isFree(task)
 				&& OrderingKeys.takeOrWait(task);
 	}
 

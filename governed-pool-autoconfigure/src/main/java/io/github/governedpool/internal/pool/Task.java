@@ -14,9 +14,10 @@ import static java.util.Objects.requireNonNull;
  * that a backlog takes 56 bytes a task.
  * <p>
  * The pool's lock guards every field that is neither final nor volatile, with two
- * exceptions. The submitter sets the decorators and {@code fromCallback} before the pool
- * sees the task. The running thread alone writes {@code afterCall}, {@code ran} and
- * {@code failure}, and then takes the lock to end the task.
+ * exceptions. The submitter sets the decorators, {@code offCaller} and
+ * {@code fromCallback} before the pool sees the task. The running thread alone writes
+ * {@code afterCall}, {@code ran} and {@code failure}, and then takes the lock to end the
+ * task.
  */
 public final class Task {
 
@@ -121,6 +122,15 @@ public final class Task {
 	 */
 	public void holdForCommit() {
 		details().heldBy = Thread.currentThread();
+	}
+
+	/** Gives it a thread of its own even under {@code threads: caller}. */
+	public void keepOffCaller() {
+		details().offCaller = true;
+	}
+
+	boolean isKeptOffCaller() {
+		return details != null && details.offCaller;
 	}
 
 	boolean isHeld() {
@@ -252,6 +262,8 @@ public final class Task {
 
 		/** Whether a future's callback submitted it, on one of the pool's threads. */
 		boolean fromCallback;
+
+		private boolean offCaller;
 
 		/** Set if the task is rejected. */
 		@Nullable RejectionDecision rejection;
