@@ -97,6 +97,7 @@ final class CompletableTaskFuture<T extends @Nullable Object> extends WatchedFut
 		boolean withdrawn = current != null && submitter.pool().withdraw(current);
 		boolean completed = completion.getAsBoolean();
 		if (current != null && withdrawn) {
+			((FutureCompletion<?>) current.completion()).givenUp();
 			current.completion().complete(Outcome.CANCELLED, null);
 		}
 		return completed;

@@ -189,7 +189,7 @@ final class ForeignCompletion implements Completion.ForeignFuture {
 	}
 
 	/** Returns true once, to whoever is to run the wrapper. */
-	private synchronized boolean takeWrapper() {
+	synchronized boolean takeWrapper() {
 		boolean due = wrapperDue;
 		wrapperDue = false;
 		return due;

@@ -36,6 +36,9 @@ final class FutureCompletion<T extends @Nullable Object> implements Completion.O
 	/** Whether the work returned, though something inside it may have failed. */
 	private boolean workReturned;
 
+	/** Whether futures inside the work are about to be completed by it. */
+	private volatile boolean runningInner;
+
 	/** The task that a rejection handler was given in this one's place. */
 	private volatile @Nullable WeakReference<Future<?>> handedOver;
 
@@ -92,7 +95,15 @@ final class FutureCompletion<T extends @Nullable Object> implements Completion.O
 			completion.future.markCancelled();
 		}
 		else {
+			completion.givenUp();
 			pool.cancel(task, interrupt);
+		}
+	}
+
+	/** Its submitter has no more use for the task, so not even a wrapper may start. */
+	void givenUp() {
+		if (inner != null) {
+			inner.takeWrapper();
 		}
 	}
 
@@ -111,12 +122,22 @@ final class FutureCompletion<T extends @Nullable Object> implements Completion.O
 		if (inner != null) {
 			inner.starting();
 		}
+		if (completesItself()) {
+			runningInner = true;
+		}
 		value = compute(work);
 		workReturned = true;
 		if (inner != null) {
 			inner.checkResult();
 		}
 		return true;
+	}
+
+	@Override
+	public void afterRun(boolean ran, @Nullable Throwable failure, @Nullable Throwable interruption) {
+		if (runningInner) {
+			runningInner = false;
+		}
 	}
 
 	@SuppressWarnings("unchecked")
@@ -148,7 +169,7 @@ final class FutureCompletion<T extends @Nullable Object> implements Completion.O
 
 	@Override
 	public void complete(Outcome outcome, @Nullable Throwable cause) {
-		if (inner != null) {
+		if (inner != null && !(outcome == Outcome.CANCELLED && runningInner)) {
 			inner.complete(outcome, cause);
 		}
 		// A failure that the work caught is counted, but is not this future's.

@@ -63,7 +63,7 @@ class TaskFuture<T extends @Nullable Object> extends FutureTask<T> implements Po
 	public boolean cancel(boolean interrupt) {
 		Task current = task;
 		if (current == null || isDone()) {
-			return false;
+			return super.cancel(interrupt);
 		}
 		FutureCompletion.cancel(pool, current, interrupt);
 		return isCancelled();
@@ -76,6 +76,7 @@ class TaskFuture<T extends @Nullable Object> extends FutureTask<T> implements Po
 	public void run() {
 		Task current = task;
 		if (current != null && pool.withdraw(current)) {
+			task = null;
 			super.run();
 		}
 	}
