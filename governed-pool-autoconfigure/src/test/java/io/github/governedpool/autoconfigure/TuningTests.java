@@ -13,6 +13,7 @@ import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 import com.google.common.collect.Maps;
 import com.jayway.jsonpath.JsonPath;
@@ -25,18 +26,25 @@ import io.github.governedpool.internal.config.KindSettings;
 import io.github.governedpool.internal.config.PoolSettings;
 import io.github.governedpool.internal.runtime.PoolRegistry;
 import io.github.governedpool.internal.tuning.Controls;
+import io.github.governedpool.internal.tuning.Tuner;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 import org.springframework.boot.WebApplicationType;
+import org.springframework.boot.task.ThreadPoolTaskExecutorBuilder;
 import org.springframework.boot.task.ThreadPoolTaskExecutorCustomizer;
+import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.cloud.context.refresh.ContextRefresher;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
+import org.springframework.core.env.MutablePropertySources;
 import org.springframework.scheduling.annotation.EnableScheduling;
+import org.springframework.scheduling.concurrent.ThreadPoolTaskExecutor;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -183,15 +191,51 @@ class TuningTests {
 			assertThat(Maps.difference(controls.settingsOf("scheduling"), scheduling).entriesDiffering())
 				.containsOnlyKeys("keep-alive");
 			assertThat(controls.settingsOf("default")).containsAllEntriesOf(
-					Map.of("core-size", "8", "max-size", "1000", "queue-capacity", "5000", "keep-alive", "7s"));
+					Map.of("core-size", "16", "max-size", "1000", "queue-capacity", "5000", "keep-alive", "7s"));
 
 			Files.writeString(file, "governed.pools.own.adopt: true");
 			context.getBean(ContextRefresher.class).refresh();
 			assertThat(controls.settingsOf("own")).isEqualTo(own);
 			assertThat(controls.settingsOf("scheduling")).isEqualTo(scheduling);
-			assertThat(log).contains("need a restart: governed.pools.default.core-size")
-				.doesNotContain("governed.pools.scheduling");
+			assertThat(log).doesNotContain("need a restart");
 		}
+	}
+
+	@ParameterizedTest
+	@CsvSource({ "policy, governed.pools.default.core-size=8, governed.pools.default.core-size=1",
+			"policy, spring.task.execution.pool.core-size=4, spring.task.execution.pool.queue-capacity=10",
+			"policy, spring.task.execution.pool.queue-capacity=10, spring.task.execution.pool.core-size=4",
+			"queue, governed.pools.default.rejection=discard, governed.pools.default.core-size=6",
+			"queue, spring.task.execution.pool.max-size=30, governed.defaults.core-size=2",
+			"queue, governed.defaults.keep-alive=5s, spring.task.execution.pool.max-size=30",
+			"core, governed.defaults.keep-alive=5s, governed.defaults.core-size=2",
+			"core, governed.pools.default.max-size=30, spring.task.execution.pool.queue-capacity=10" })
+	void aRefreshLeavesACustomizedDefaultPoolAsARestartWould(String setByCode, String before, String after) {
+		ApplicationContextRunner customized = Apps.runner()
+			.withBean(ThreadPoolTaskExecutorCustomizer.class, () -> (executor) -> {
+				switch (setByCode) {
+					case "policy" -> executor.setRejectedExecutionHandler(new ThreadPoolExecutor.CallerRunsPolicy());
+					case "queue" -> executor.setQueueCapacity(20);
+					default -> executor.setCorePoolSize(8);
+				}
+			});
+		customized.withPropertyValues(after)
+			.run((restarted) -> customized.withPropertyValues(before).run((refreshed) -> {
+				Stream.of(restarted, refreshed).forEach((context) -> context.getBean("applicationTaskExecutor"));
+				MutablePropertySources sources = refreshed.getEnvironment().getPropertySources();
+				sources.replace("test", restarted.getEnvironment().getPropertySources().get("test"));
+				refreshed.getBean(Tuner.class).refresh(refreshed.getEnvironment());
+				assertThat(refreshed.getBean(Controls.class).settingsOf("default"))
+					.isEqualTo(restarted.getBean(Controls.class).settingsOf("default"));
+			}));
+	}
+
+	@Test
+	void aLowerCoreSizeThrottlesAnAdoptedExecutorThatHasNoMaximum() {
+		Apps.runner("governed.pools.own.adopt=true", "governed.pools.own.core-size=1")
+			.withBean("own", ThreadPoolTaskExecutor.class,
+					() -> new ThreadPoolTaskExecutorBuilder().corePoolSize(8).build())
+			.run((context) -> assertThat(Apps.snapshot(context, "own").maxSize()).isOne());
 	}
 
 	@Test

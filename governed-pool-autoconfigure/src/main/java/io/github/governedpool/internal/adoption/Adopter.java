@@ -96,13 +96,14 @@ final class Adopter {
 		}
 		Pool governed = registry.findPool(name).orElseThrow();
 		PoolSettings shape = governed.settings();
-		pool.codeSettings().setShape((configured) -> shape);
-		governed.update((current) -> settings.withOwnSettings(shape));
+		boolean hasOneSize = OwnExecutor.queueCapacityOf(jdk) == Integer.MAX_VALUE
+				&& jdk.getMaximumPoolSize() == Integer.MAX_VALUE;
+		pool.codeSettings().setShape(shape, hasOneSize);
+		governed.update((current) -> settings.withOwnSettings(shape, hasOneSize));
 		if (!settings.setsAny(name, "threads", "thread-name-prefix")) {
 			pool.setThreadFactory(jdk.getThreadFactory());
 		}
-		if (OwnExecutor.queueCapacityOf(jdk) == Integer.MAX_VALUE && jdk.getMaximumPoolSize() == Integer.MAX_VALUE
-				&& !settings.setsAny(name, "max-size")) {
+		if (hasOneSize && !settings.setsAny(name, "max-size")) {
 			pool.codeSettings().letMaximumFollowCore();
 		}
 		Object replacement = pool.getThreadPoolExecutor();

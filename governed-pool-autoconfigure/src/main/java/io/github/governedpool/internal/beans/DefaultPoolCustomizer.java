@@ -1,5 +1,6 @@
 package io.github.governedpool.internal.beans;
 
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ThreadFactory;
 import java.util.stream.Stream;
@@ -44,37 +45,48 @@ final class DefaultPoolCustomizer {
 	}
 
 	void customize() {
+		DefaultPool defaults = settings.defaultPool();
+		CodeSettings code = executor.codeSettings();
 		PoolSettings configured = pool.settings();
-		executor.setAwaitTerminationMillis(settings.defaultPool().awaitedByBoot().toMillis());
-		if (settings.defaultPool().isBootVirtual()) {
-			pool.shutdown().shutDownLateIf(true);
-			Optional<SimpleAsyncTaskExecutorBuilder> own = ownBuilder(SimpleAsyncTaskExecutorBuilder.class);
-			SimpleExecutorSetters setters = new SimpleExecutorSetters(own.isEmpty());
-			setters.setCancelRemainingTasksOnClose(own.isEmpty() && settings.defaultPool().bootCancelsOnClose());
-			own.ifPresentOrElse((builder) -> builder.configure(setters),
-					() -> beans.getBeanProvider(SimpleAsyncTaskExecutorCustomizer.class)
-						.orderedStream()
-						.forEach((customizer) -> customizer.customize(setters)));
-			setters.finish();
+		executor.setAwaitTerminationMillis(defaults.awaitedByBoot().toMillis());
+		boolean ownKeysOutrank = defaults.isBootVirtual() ? customizeAsVirtual() : customizeAsPool();
+		Map<String, Object> fromCode = code.noteCustomized(configured, pool.settings());
+		PoolSettings shaped = ownKeysOutrank ? defaults.customized(configured, fromCode)
+				: defaults.withImplied(pool.settings(), fromCode.keySet());
+		// An update plans the pool's reserves anew, which is slow the first time.
+		if (!SettingValues.of(shaped).equals(SettingValues.of(pool.settings()))) {
+			pool.update((current) -> shaped.toBuilder());
 		}
-		else {
-			pool.shutdown()
-				.requireWaitIfBusy(settings.unlessShutdownTimeoutIsSet(settings.defaultPool().awaitedBySpring()));
-			pool.shutdown().shutDownLateIf(settings.defaultPool().bootShutsDownLate());
-			ownBuilder(ThreadPoolTaskExecutorBuilder.class).ifPresentOrElse(this::applyBuilder,
-					() -> beans.getBeanProvider(ThreadPoolTaskExecutorCustomizer.class)
-						.orderedStream()
-						.forEach((customizer) -> customizer.customize(executor)));
-			applyWhatCodeImplies(executor.codeSettings());
+		if (defaults.staysAtCoreSize(fromCode.keySet())) {
+			code.letMaximumFollowCore();
 		}
-		applyTheRest(executor.codeSettings());
-		noteChangesTo(configured);
+		applyTheRest(code);
 	}
 
-	private void noteChangesTo(PoolSettings configured) {
-		PoolSettings customized = pool.settings();
-		boolean sized = executor.codeSettings().sized();
-		executor.codeSettings().setShape((fresh) -> DefaultPool.withChanges(fresh, configured, customized, sized));
+	/** Returns whether code has changed the concurrency limit. */
+	private boolean customizeAsVirtual() {
+		pool.shutdown().shutDownLateIf(true);
+		Optional<SimpleAsyncTaskExecutorBuilder> own = ownBuilder(SimpleAsyncTaskExecutorBuilder.class);
+		SimpleExecutorSetters setters = new SimpleExecutorSetters(own.isEmpty());
+		setters.setCancelRemainingTasksOnClose(own.isEmpty() && settings.defaultPool().bootCancelsOnClose());
+		own.ifPresentOrElse((builder) -> builder.configure(setters),
+				() -> beans.getBeanProvider(SimpleAsyncTaskExecutorCustomizer.class)
+					.orderedStream()
+					.forEach((customizer) -> customizer.customize(setters)));
+		return setters.finish();
+	}
+
+	/** Returns whether the application has a builder of its own. */
+	private boolean customizeAsPool() {
+		pool.shutdown()
+			.requireWaitIfBusy(settings.unlessShutdownTimeoutIsSet(settings.defaultPool().awaitedBySpring()));
+		pool.shutdown().shutDownLateIf(settings.defaultPool().bootShutsDownLate());
+		Optional<ThreadPoolTaskExecutorBuilder> own = ownBuilder(ThreadPoolTaskExecutorBuilder.class);
+		own.ifPresentOrElse(this::applyBuilder,
+				() -> beans.getBeanProvider(ThreadPoolTaskExecutorCustomizer.class)
+					.orderedStream()
+					.forEach((customizer) -> customizer.customize(executor)));
+		return own.isPresent();
 	}
 
 	/**
@@ -93,22 +105,6 @@ final class DefaultPoolCustomizer {
 		executor.setCorePoolSize(1);
 		executor.setAllowCoreThreadTimeOut(false);
 		builder.configure(executor);
-		pool.update((current) -> settings.defaultPool().withOwnSettings(current.build()));
-	}
-
-	private void applyWhatCodeImplies(CodeSettings code) {
-		DefaultPool defaults = settings.defaultPool();
-		PoolSettings.Builder implied = code.queueBounded()
-				? defaults.withBoundedQueue(pool.settings(), code.maximumGiven(), code.policyGiven())
-				: pool.settings().toBuilder();
-		if (!code.queueBounded() && !code.maximumGiven() && defaults.staysAtCoreSize()) {
-			implied.maxSize(Math.max(1, pool.settings().coreSize()));
-			code.letMaximumFollowCore();
-		}
-		// An update plans the pool's reserves anew, which is slow the first time.
-		if (!SettingValues.of(implied.build()).equals(SettingValues.of(pool.settings()))) {
-			pool.update((current) -> implied);
-		}
 	}
 
 	private void applyTheRest(CodeSettings code) {
@@ -139,16 +135,22 @@ final class DefaultPoolCustomizer {
 			this.virtual = virtual;
 		}
 
-		/** Passes on what depends on several setters. */
-		void finish() {
+		/**
+		 * Passes on what depends on several setters, and returns whether that includes a
+		 * limit.
+		 */
+		boolean finish() {
 			if (!virtual) {
 				executor.setThreadFactory(factory);
 			}
-			if (limitGiven || rejects != settings.defaultPool().bootRejectsAtItsLimit()) {
-				int limit = limitGiven ? getConcurrencyLimit() : settings.defaultPool().bootConcurrencyLimit();
-				executor.codeSettings().noteSized();
-				pool.update((current) -> settings.defaultPool().withConcurrencyLimit(current.build(), limit, rejects));
+			if (!limitGiven && rejects == settings.defaultPool().bootRejectsAtItsLimit()) {
+				return false;
 			}
+			Map<String, Object> limit = DefaultPool.concurrencyLimit(
+					limitGiven ? getConcurrencyLimit() : settings.defaultPool().bootConcurrencyLimit(), rejects);
+			limit.keySet().forEach(executor.codeSettings()::noteSet);
+			pool.update((current) -> DefaultPool.overlay(current.build(), limit));
+			return true;
 		}
 
 		@Override

@@ -126,7 +126,7 @@ public class GovernedExecutor extends ThreadPoolTaskExecutor {
 	public void setMaxPoolSize(int size) {
 		if (!(tolerant && size == Integer.MAX_VALUE)) {
 			attempt(() -> view.setMaximumPoolSize(tolerant ? Math.min(size, pool.settings().threads().limit()) : size));
-			code.maximumGiven = true;
+			code.noteSet("max-size");
 		}
 	}
 
@@ -150,7 +150,7 @@ public class GovernedExecutor extends ThreadPoolTaskExecutor {
 		if (!(tolerant && capacity == Integer.MAX_VALUE)) {
 			int bound = Math.max(0, tolerant ? Math.min(capacity, PoolSettings.MAX_QUEUE_CAPACITY) : capacity);
 			attempt(() -> pool.update((settings) -> settings.queueCapacity(bound)));
-			code.queueBounded = true;
+			code.noteSet("queue-capacity");
 		}
 	}
 
@@ -194,7 +194,7 @@ public class GovernedExecutor extends ThreadPoolTaskExecutor {
 	@Override
 	public void setRejectedExecutionHandler(@Nullable RejectedExecutionHandler handler) {
 		view.setRejectedExecutionHandler(requireNonNullElse(handler, new ThreadPoolExecutor.AbortPolicy()));
-		code.policyGiven = true;
+		code.noteSet("rejection");
 	}
 
 	@Override

@@ -128,7 +128,7 @@ final class JdkExecutorView extends ThreadPoolExecutor {
 		pool.update((settings) -> settings.coreSize(size)
 			.maxSize(code.maximumFollowsCore ? pool.settings().maxSizeFollowing(size)
 					: Math.max(size, getMaximumPoolSize())));
-		code.noteSized();
+		code.noteSet("core-size");
 	}
 
 	@Override

@@ -74,9 +74,9 @@ public class GovernedScheduler extends ThreadPoolTaskScheduler {
 			.isolation(false)
 			.build();
 		JobsInPool jobs = new JobsInPool();
-		GovernedExecutor pool = registry.standInForScheduler(settings.withOwnSettings(asBootWould).build(),
+		GovernedExecutor pool = registry.standInForScheduler(settings.withOwnSettings(asBootWould, true).build(),
 				jobs::concerns);
-		pool.codeSettings().setShape((configured) -> asBootWould);
+		pool.codeSettings().setShape(asBootWould, true);
 		if (!settings.setsAny(POOL, "max-size")) {
 			pool.codeSettings().letMaximumFollowCore();
 		}

@@ -6,7 +6,6 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -15,7 +14,6 @@ import io.github.governedpool.internal.config.PoolSettings;
 import io.github.governedpool.internal.config.PoolSettings.Policy;
 import io.github.governedpool.internal.config.PoolSettings.Threads;
 import io.github.governedpool.internal.config.SettingDescriptor;
-import io.github.governedpool.internal.config.SettingValues;
 import io.github.governedpool.internal.settings.PoolSettingsResolver.Layer;
 import org.jspecify.annotations.Nullable;
 
@@ -43,10 +41,6 @@ public final class DefaultPool {
 
 	private static final Duration FOR_EVER = Duration.ofDays(3650);
 
-	/** Code that sets one of these implies the others. */
-	private static final Set<String> CAPACITY = Set.of("core-size", "max-size", "queue-capacity", "growth", "isolation",
-			"rejection", "rejection-wait", "rejection-handler");
-
 	private final Binder boot;
 
 	private final List<Layer> own;
@@ -56,12 +50,20 @@ public final class DefaultPool {
 
 	private final boolean inPlaceOfThreadPerCall;
 
+	/** Read once, since a refresh changes the environment under the old settings too. */
+	private final boolean bootIsVirtual;
+
+	private final boolean bootsQueueIsBounded;
+
 	DefaultPool(Environment environment, List<Layer> own, Layer defaults, boolean inPlaceOfThreadPerCall) {
 		this.boot = Binder.get(environment);
 		this.own = own;
 		this.inPlaceOfThreadPerCall = inPlaceOfThreadPerCall;
+		this.bootIsVirtual = boot.bind("spring.threads.virtual.enabled", Boolean.class).orElse(false)
+				&& Runtime.version().feature() >= 21;
+		this.bootsQueueIsBounded = !bootIsVirtual && bootsQueue().isPresent();
 		this.given = new ArrayList<>(own);
-		given.add(isBootVirtual() ? fromBootsVirtual(defaults) : fromBootsPool());
+		given.add(bootIsVirtual ? fromBootsVirtual(defaults) : fromBootsPool());
 		given.add(inheritable(defaults));
 	}
 
@@ -79,7 +81,7 @@ public final class DefaultPool {
 		if (!isGiven("queue-capacity") && !isGiven("rejection")) {
 			implied.putAll(Map.of("rejection", Policy.WAIT, "rejection-wait", PATIENCE));
 		}
-		if (!isBootVirtual() && !inPlaceOfThreadPerCall && bootsQueue().isPresent() && !isGiven("max-size")) {
+		if (bootsQueueIsBounded && !inPlaceOfThreadPerCall && !isGiven("max-size")) {
 			implied.putAll(noMaximum(MANY_THREADS));
 		}
 		if (inPlaceOfThreadPerCall
@@ -111,8 +113,7 @@ public final class DefaultPool {
 
 	/** Whether Boot's executor would make a virtual thread for each task. */
 	public boolean isBootVirtual() {
-		return boot.bind("spring.threads.virtual.enabled", Boolean.class).orElse(false)
-				&& Runtime.version().feature() >= 21;
+		return bootIsVirtual;
 	}
 
 	/** Returns -1 for none. */
@@ -139,7 +140,7 @@ public final class DefaultPool {
 	 * At its limit, Boot's executor has no queue: it rejects, or blocks the caller for as
 	 * long as it takes.
 	 */
-	private static Map<String, Object> concurrencyLimit(int limit, boolean rejects) {
+	public static Map<String, Object> concurrencyLimit(int limit, boolean rejects) {
 		if (limit < 1) {
 			return Map.of("max-size", MANY_TASKS);
 		}
@@ -189,16 +190,22 @@ public final class DefaultPool {
 		return new Layer(defaults.prefix(), values);
 	}
 
-	/** Returns the pool with what is implied when code has bounded its queue. */
-	public PoolSettings.Builder withBoundedQueue(PoolSettings pool, boolean maximumGiven, boolean policyGiven) {
+	/** Returns the pool with what follows from the settings that code has given it. */
+	public PoolSettings withImplied(PoolSettings pool, Set<String> setByCode) {
+		Map<String, Object> implied = new HashMap<>();
+		if (staysAtCoreSize(setByCode)) {
+			implied.put("max-size", Math.max(1, pool.coreSize()));
+		}
+		else if (setByCode.contains("queue-capacity")) {
+			implied.put("rejection", Policy.ABORT);
+			if (!setByCode.contains("max-size") && !isGiven("max-size")) {
+				implied.putAll(noMaximum(Math.max(MANY_THREADS, pool.maxSize())));
+			}
+		}
+		implied.keySet().removeIf((key) -> setByCode.contains(key) || isGiven(key));
 		PoolSettings.Builder changed = pool.toBuilder();
-		if (!policyGiven && !isGiven("rejection")) {
-			changed.rejection(Policy.ABORT);
-		}
-		if (!maximumGiven && !isGiven("max-size")) {
-			noMaximum(Math.max(MANY_THREADS, pool.maxSize())).forEach(changed::set);
-		}
-		return changed;
+		implied.forEach(changed::set);
+		return changed.build();
 	}
 
 	/**
@@ -209,8 +216,9 @@ public final class DefaultPool {
 	}
 
 	/** With no bound on its queue, Boot's executor never grows past its core size. */
-	public boolean staysAtCoreSize() {
-		return !isGiven("max-size") && bootsQueue().isEmpty();
+	public boolean staysAtCoreSize(Set<String> setByCode) {
+		return !bootIsVirtual && !bootsQueueIsBounded && !isGiven("max-size") && !setByCode.contains("max-size")
+				&& !setByCode.contains("queue-capacity");
 	}
 
 	/** A negative capacity means no queue, as zero does. */
@@ -219,47 +227,23 @@ public final class DefaultPool {
 			.map((capacity) -> Math.max(0, capacity));
 	}
 
-	/** Returns the pool with a concurrency limit that code has set. */
-	public PoolSettings.Builder withConcurrencyLimit(PoolSettings pool, int limit, boolean rejects) {
-		return withOwnSettings(overlay(pool, concurrencyLimit(limit, rejects)).build());
-	}
-
 	/**
-	 * Returns the pool with {@code governed.pools.default} in force again, over what code
-	 * has set.
+	 * Returns the configured pool with what code has set, and its own keys over that.
 	 */
-	public PoolSettings.Builder withOwnSettings(PoolSettings pool) {
-		Map<String, Object> values = new HashMap<>();
-		own.forEach((layer) -> values.putAll(layer.values()));
-		return overlay(pool, values);
-	}
-
-	/**
-	 * Returns a pool with the changes that code has made to another.
-	 * @param sized whether code has set any of {@link #CAPACITY}, which then all stay
-	 */
-	public static PoolSettings withChanges(PoolSettings pool, PoolSettings before, PoolSettings after, boolean sized) {
-		Map<String, @Nullable Object> earlier = SettingValues.of(before);
-		Map<String, Object> changes = new HashMap<>();
-		SettingValues.of(after).forEach((key, value) -> {
-			if (CAPACITY.contains(key) ? sized : !Objects.equals(earlier.get(key), value)) {
-				putIfSet(changes, key, value);
-			}
-		});
-		return overlay(pool, changes).build();
+	public PoolSettings customized(PoolSettings configured, Map<String, Object> fromCode) {
+		Map<String, Object> ownValues = new HashMap<>();
+		own.forEach((layer) -> ownValues.putAll(layer.values()));
+		return withImplied(overlay(overlay(configured, fromCode).build(), ownValues).build(), fromCode.keySet());
 	}
 
 	/**
 	 * A size that is given moves the other one if need be, and a policy replaces a
 	 * handler.
 	 */
-	static PoolSettings.Builder overlay(PoolSettings pool, Map<String, Object> values) {
+	public static PoolSettings.Builder overlay(PoolSettings pool, Map<String, Object> values) {
 		PoolSettings.Builder changed = pool.toBuilder();
 		int core = (Integer) values.getOrDefault("core-size", pool.coreSize());
-		// A scheduler has one size, and would use every thread of a maximum left above
-		// it.
-		boolean hasOneSize = pool.growth() == PoolSettings.Growth.THREADS_FIRST && pool.coreSize() == pool.maxSize();
-		int max = (Integer) values.getOrDefault("max-size", Math.max(core, hasOneSize ? 1 : pool.maxSize()));
+		int max = (Integer) values.getOrDefault("max-size", Math.max(core, pool.maxSize()));
 		if (values.containsKey("rejection")) {
 			changed.rejectionHandler(null);
 		}

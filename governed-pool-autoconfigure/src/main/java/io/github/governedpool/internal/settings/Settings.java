@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -162,9 +163,16 @@ public final class Settings {
 		return (reader.originOf(own) != null) ? own : "governed.defaults." + setting;
 	}
 
-	/** Returns the settings that code gave a pool, with the pool's own keys over them. */
-	public PoolSettings.Builder withOwnSettings(PoolSettings fromCode) {
-		return DefaultPool.overlay(fromCode, reader.valuesUnder("pools", fromCode.name()));
+	/**
+	 * Returns the settings that code gave a pool, with the pool's own keys over them.
+	 * @param hasOneSize whether its maximum only stands for its core size
+	 */
+	public PoolSettings.Builder withOwnSettings(PoolSettings fromCode, boolean hasOneSize) {
+		Map<String, Object> own = new HashMap<>(reader.valuesUnder("pools", fromCode.name()));
+		if (hasOneSize && own.get("core-size") instanceof Integer core) {
+			own.putIfAbsent("max-size", Math.max(1, core));
+		}
+		return DefaultPool.overlay(fromCode, own);
 	}
 
 	/** Whether any of these keys is written below a pool's own name. */

@@ -16,7 +16,6 @@ import com.google.common.base.Joiner;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
-import com.google.common.collect.Sets;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.github.governedpool.SettingChange;
 import io.github.governedpool.internal.alert.Alerts;
@@ -110,7 +109,6 @@ public final class Tuner implements Controls {
 			for (Pool pool : registry.pools()) {
 				settingsIn(fresh, pool).ifPresent((wanted) -> planRefresh(pool, wanted, steps, needRestart));
 			}
-			needRestart.addAll(heldByCode(fresh, pool(PoolSettings.DEFAULT)));
 			for (BulkheadSettings bulkhead : fresh.bulkheads()) {
 				planRefresh(bulkhead, steps);
 			}
@@ -129,29 +127,16 @@ public final class Tuner implements Controls {
 
 	/** Returns what a configuration makes of a pool, which code may have shaped. */
 	private Optional<PoolSettings> settingsIn(Settings settings, Pool pool) {
-		Optional<PoolSettings> declared = declaredIn(settings, pool);
-		return codeOf(pool).shape()
-			.map((shape) -> settings.withOwnSettings(shape.apply(declared.orElse(pool.settings()))).build())
-			.or(() -> declared);
-	}
-
-	private static Optional<PoolSettings> declaredIn(Settings settings, Pool pool) {
-		return settings.pools()
-			.stream()
-			.filter((each) -> PoolSettings.id(each.name()).equals(PoolSettings.id(pool.name())))
-			.findAny();
-	}
-
-	/** Returns the keys that have changed in the configuration, and that code holds. */
-	@GuardedBy("this")
-	private List<String> heldByCode(Settings fresh, Pool pool) {
-		return Sets
-			.difference(
-					changed(declaredIn(configured, pool).orElseThrow(), declaredIn(fresh, pool).orElseThrow()).keySet(),
-					changed(settingsIn(configured, pool).orElseThrow(), settingsIn(fresh, pool).orElseThrow()).keySet())
-			.stream()
-			.map((key) -> "governed.pools." + pool.name() + "." + key)
-			.toList();
+		CodeSettings code = codeOf(pool);
+		return code.shape()
+			.map((shape) -> settings.withOwnSettings(shape.settings(), shape.hasOneSize()).build())
+			.or(() -> settings.pools()
+				.stream()
+				.filter((each) -> PoolSettings.id(each.name()).equals(PoolSettings.id(pool.name())))
+				.findAny()
+				.map((declared) -> code.customized()
+					.map((values) -> settings.defaultPool().customized(declared, values))
+					.orElse(declared)));
 	}
 
 	private CodeSettings codeOf(Pool pool) {
