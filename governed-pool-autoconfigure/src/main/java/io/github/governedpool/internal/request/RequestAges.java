@@ -4,10 +4,12 @@ import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadInfo;
 import java.util.Arrays;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
+import com.google.common.math.Quantiles;
 import io.github.governedpool.internal.isolation.Limiter;
 
 /**
@@ -29,8 +31,7 @@ record RequestAges(int running, int earlierStreams, int active, int overdue, int
 
 	private static final int SAMPLED_THREADS = 16;
 
-	/** With fewer new streams than that, most requests get no answer. */
-	private static final int SILENT_PER_NEW_STREAM = 4;
+	private static final int LATEST_STREAMS = 9;
 
 	/** Past this, it is an endless loop or a client that holds threads to no purpose. */
 	private static final double WORKING_SECONDS = 30;
@@ -50,21 +51,34 @@ record RequestAges(int running, int earlierStreams, int active, int overdue, int
 		if (silent.isEmpty() || (silent.get(0).ageSeconds() < WORKING_SECONDS && areWorking(silent, patience))) {
 			return new RequestAges(requests.size(), 0, requests.size(), 0, 0);
 		}
+		List<Request> streams = requests.stream().filter((request) -> request.sendingSeconds() > 0).toList();
 		int sending = requests.size() - silent.size();
-		return new RequestAges(requests.size(), keepBeginning(requests, silent) ? 0 : sending, sending,
+		return new RequestAges(requests.size(), keepBeginning(streams, silent, patience) ? 0 : sending, sending,
 				olderThan(patience.overdueSeconds(), silent), olderThan(patience.hungSeconds(), silent));
 	}
 
 	/**
-	 * Whether streams have begun while the silent requests waited, leaving out the oldest
-	 * tenth of those. On a route that is only slow to begin, the two are about as many.
+	 * Whether the silent requests may yet begin their responses: they have not waited
+	 * much longer than the latest streams did, or new streams are at least half as many.
+	 * The oldest tenth are left out, so that a few that hang decide nothing.
 	 */
-	private static boolean keepBeginning(Collection<Request> requests, List<Request> silent) {
+	private static boolean keepBeginning(List<Request> streams, List<Request> silent, RouteHealth.Patience patience) {
+		if (streams.isEmpty()) {
+			return false;
+		}
 		double waited = silent.get(silent.size() / 10).ageSeconds();
-		long begun = requests.stream()
-			.filter((request) -> request.sendingSeconds() > 0 && request.sendingSeconds() <= waited)
-			.count();
-		return SILENT_PER_NEW_STREAM * begun >= silent.size();
+		double usualWait = Quantiles.median()
+			.compute(streams.stream()
+				.sorted(Comparator.comparingDouble(Request::sendingSeconds))
+				.limit(LATEST_STREAMS)
+				.map((stream) -> stream.ageSeconds() - stream.sendingSeconds())
+				.toList());
+		return waited <= 1.5 * usualWait || (begunWithin(patience.hungSeconds(), streams) > 0
+				&& 2 * begunWithin(waited, streams) >= silent.size());
+	}
+
+	private static long begunWithin(double seconds, List<Request> streams) {
+		return streams.stream().filter((stream) -> stream.sendingSeconds() <= seconds).count();
 	}
 
 	private static int olderThan(double seconds, List<Request> requests) {

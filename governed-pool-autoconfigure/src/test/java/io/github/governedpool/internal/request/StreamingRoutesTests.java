@@ -4,6 +4,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -76,7 +77,7 @@ class StreamingRoutesTests extends RoutesFixture {
 	}
 
 	@ParameterizedTest
-	@CsvSource({ "true, 1000", "true, 10", "false, 10" })
+	@CsvSource({ "true, 1000", "true, 10", "false, 10", "false, 3" })
 	void streamsThatHaveJustBegunDoNotHideAStall(boolean configured, int oneIn) {
 		server(200, configured);
 		learned(routes.route("stock"), 0.005);
@@ -92,6 +93,26 @@ class StreamingRoutesTests extends RoutesFixture {
 			}
 			pass(0.1);
 		}
+		assertThat(orders.status().troubled()).isTrue();
+		streams.forEach((stream) -> orders.exit(stream, Outcome.COMPLETED));
+	}
+
+	@Test
+	void aBurstIsNoStallWhileItWaitsAsLongAsTheStreamsDid() {
+		server(200, true);
+		learned(routes.route("stock"), 0.005);
+		learned(orders, 0.005);
+		AtomicBoolean begun = new AtomicBoolean();
+		List<Request> streams = Stream.generate(() -> request(begun::get)).limit(70).toList();
+		streams.forEach((stream) -> orders.enter(stream, true));
+		pass(3);
+		begun.set(true);
+		pass(10);
+
+		send(orders, 60, gate);
+		pass(4);
+		assertThat(orders.status().troubled()).isFalse();
+		pass(1);
 		assertThat(orders.status().troubled()).isTrue();
 		streams.forEach((stream) -> orders.exit(stream, Outcome.COMPLETED));
 	}
