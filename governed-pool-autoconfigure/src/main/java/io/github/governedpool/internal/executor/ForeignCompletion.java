@@ -217,7 +217,7 @@ final class ForeignCompletion implements Completion.ForeignFuture {
 
 	/** Whether the task is nothing but a future, and that was cancelled. */
 	boolean isCancelledAndUnwrapped() {
-		return !wrapperDue && futures.stream().anyMatch(Future::isCancelled);
+		return !wrapperDue && ownFutures.stream().anyMatch(Future::isCancelled);
 	}
 
 	/**

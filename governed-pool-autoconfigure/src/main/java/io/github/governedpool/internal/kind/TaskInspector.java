@@ -3,6 +3,7 @@ package io.github.governedpool.internal.kind;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
+import java.util.concurrent.RunnableFuture;
 
 import com.google.common.collect.ImmutableList;
 import io.github.governedpool.GovernedTask;
@@ -131,11 +132,7 @@ public final class TaskInspector {
 		switch (shape.role()) {
 			case STAGE -> noteStage(object, dependent);
 			case FUTURE_TASK -> noteFutureTask((Future<?>) object);
-			case WRAPPING_FUTURE_TASK -> {
-				wrapsFuture |= futures.isEmpty() && object == task;
-				noteFutureTask((Future<?>) object);
-			}
-			case TASK_AND_FUTURE -> noteTaskAndFuture((Future<?>) object);
+			case CUSTOM_FUTURE_TASK -> noteCustomFutureTask((Future<?>) object);
 			case MVC_ASYNC -> {
 				continuesRequest = true;
 				noteWork(object, shape);
@@ -187,12 +184,15 @@ public final class TaskInspector {
 		}
 	}
 
-	/** It does its work whatever has become of its future, so it is never dropped. */
-	private void noteTaskAndFuture(Future<?> future) {
-		libraryMayWait = true;
+	/**
+	 * It may have work to do whatever has become of its future. So it keeps its turn once
+	 * that is done, and a wrapper around it cannot be run for nothing.
+	 */
+	private void noteCustomFutureTask(Future<?> future) {
+		libraryMayWait |= future != task && futures.isEmpty();
 		ownFutures = ownFutures();
-		if (!future.isDone()) {
-			addFuture(future, future);
+		if (future instanceof RunnableFuture || !future.isDone()) {
+			noteFutureTask(future);
 		}
 	}
 

@@ -2,17 +2,16 @@ package io.github.governedpool.internal.kind;
 
 import java.lang.reflect.AnnotatedElement;
 import java.lang.reflect.Field;
+import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
-import java.util.concurrent.RunnableFuture;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -27,7 +26,6 @@ import org.jspecify.annotations.Nullable;
 
 import org.springframework.aop.SpringProxy;
 import org.springframework.core.annotation.AnnotatedElementUtils;
-import org.springframework.util.ClassUtils;
 import org.springframework.util.ReflectionUtils;
 
 import static com.google.common.base.Preconditions.checkArgument;
@@ -81,7 +79,7 @@ record TaskShape(Role role, boolean library, @Nullable String declaredKind, List
 			try {
 				return analyze(type);
 			}
-			catch (LinkageError typeOfAFieldIsAbsent) {
+			catch (LinkageError | IllegalStateException typeOfAFieldIsAbsent) {
 				return new TaskShape(Role.of(type), isLibrary(type.getName()), null, List.of(), null, List.of(), false,
 						null);
 			}
@@ -137,10 +135,7 @@ record TaskShape(Role role, boolean library, @Nullable String declaredKind, List
 			return null;
 		}
 		List<AnnotatedElement> places = new ArrayList<>();
-		Stream.of("run", "call", "get")
-			.map((name) -> ReflectionUtils.findMethod(type, name))
-			.filter(Objects::nonNull)
-			.forEach(places::add);
+		Stream.of("run", "call", "get").flatMap((name) -> method(type, name).stream()).forEach(places::add);
 		checkArgument(
 				SpringProxy.class.isAssignableFrom(type) || places.stream()
 					.noneMatch((method) -> AnnotatedElementUtils.hasAnnotation(method, Replayable.class)),
@@ -150,6 +145,15 @@ record TaskShape(Role role, boolean library, @Nullable String declaredKind, List
 		String kind = KindNames.declaredOn(places.toArray(AnnotatedElement[]::new)).orElse(null);
 		checkArgument(kind == null || !kind.isBlank(), "The @TaskKind of %s needs a name", type.getName());
 		return kind;
+	}
+
+	private static Optional<Method> method(Class<?> type, String name) {
+		try {
+			return Optional.ofNullable(ReflectionUtils.findMethod(type, name));
+		}
+		catch (IllegalStateException anotherMethodNamesAnAbsentClass) {
+			return Optional.empty();
+		}
 	}
 
 	/** Returns a field's place in {@link #LINKS}, or -1. */
@@ -182,13 +186,8 @@ record TaskShape(Role role, boolean library, @Nullable String declaredKind, List
 
 		NAMED_CALL, STAGE, FUTURE_TASK,
 
-		/**
-		 * A future's task with a {@code run} of the application's around the library's.
-		 */
-		WRAPPING_FUTURE_TASK,
-
-		/** A task of the application's that completes itself as it sees fit. */
-		TASK_AND_FUTURE,
+		/** A future with a {@code run} of the application's, which may do anything. */
+		CUSTOM_FUTURE_TASK,
 
 		/** What Spring MVC submits for a controller's asynchronous result. */
 		MVC_ASYNC,
@@ -218,7 +217,8 @@ record TaskShape(Role role, boolean library, @Nullable String declaredKind, List
 				return STAGE;
 			}
 			if (Future.class.isAssignableFrom(type) && Runnable.class.isAssignableFrom(type)) {
-				return ofRunnableFuture(type);
+				return method(type, "run").filter((run) -> isLibrary(run.getDeclaringClass().getName())).isPresent()
+						? FUTURE_TASK : CUSTOM_FUTURE_TASK;
 			}
 			if (type.getName().startsWith("org.springframework.web.context.request.async.WebAsyncManager$")) {
 				return MVC_ASYNC;
@@ -227,17 +227,6 @@ record TaskShape(Role role, boolean library, @Nullable String declaredKind, List
 				return LAYERED;
 			}
 			return ADAPTERS.matcher(type.getName()).matches() ? ADAPTER : OTHER;
-		}
-
-		/**
-		 * Only a {@link RunnableFuture} can be trusted to skip its work once it is done.
-		 */
-		private static Role ofRunnableFuture(Class<?> type) {
-			if (isLibrary(ClassUtils.getMethod(type, "run", new Class<?>[0]).getDeclaringClass().getName())) {
-				return FUTURE_TASK;
-			}
-			return (RunnableFuture.class.isAssignableFrom(type) && !CompletableFuture.class.isAssignableFrom(type))
-					? WRAPPING_FUTURE_TASK : TASK_AND_FUTURE;
 		}
 
 	}

@@ -2,6 +2,7 @@ package io.github.governedpool.internal.pool;
 
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Predicate;
@@ -97,7 +98,7 @@ final class Sweeper {
 	private void tick(long now) {
 		if (pool.dispatcher.queued() > 0) {
 			if (pool.hasForeignFutures) {
-				purge(MAX_PURGE);
+				purge(MAX_PURGE, Sweeper::isAbandoned);
 			}
 			failTasksAwaitedBeforeCommit();
 			if (pool.dispatcher.slots() < pool.settings.maxSize()) {
@@ -126,22 +127,24 @@ final class Sweeper {
 	 * given up.
 	 */
 	void makeRoom() {
-		purge(MAX_PURGE_FOR_ROOM);
+		purge(MAX_PURGE_FOR_ROOM, Sweeper::isAbandoned);
 	}
 
+	/** As on the JDK's executor, that includes any cancelled future, whatever it runs. */
 	void purgeAll() {
-		purge(Integer.MAX_VALUE);
+		purge(Integer.MAX_VALUE, (task) -> isAbandoned(task) || (task.completion instanceof Completion.ForeignFuture
+				&& task.work instanceof Future<?> future && future.isCancelled()));
+	}
+
+	private static boolean isAbandoned(Task task) {
+		return task.completion.isAbandoned();
 	}
 
 	/** Removes the tasks whose futures were cancelled without the pool being told. */
-	private void purge(int limit) {
+	private void purge(int limit, Predicate<Task> unwanted) {
 		pool.acquire();
 		try {
-			for (Task task : pool.dispatcher.queue()
-				.all()
-				.limit(limit)
-				.filter((queued) -> queued.completion.isAbandoned())
-				.toList()) {
+			for (Task task : pool.dispatcher.queue().all().limit(limit).filter(unwanted).toList()) {
 				pool.cancelQueued(task);
 				pool.runner.completeLater(task, () -> pool.runner.complete(task));
 			}

@@ -30,8 +30,9 @@ class GivenUpFutureTests {
 
 	private final AtomicInteger runs = new AtomicInteger();
 
-	@Test
-	void aFutureTasksSubclassReleasesWhatItHoldsAndSkipsItsWork() {
+	@ParameterizedTest
+	@ValueSource(booleans = { false, true })
+	void aCancelledSubclassOfFutureTaskKeepsItsTurnUnlessItIsPurged(boolean purged) {
 		GovernedExecutor pool = pools.blocked(5, (settings) -> settings);
 		AtomicInteger releases = new AtomicInteger();
 		FutureTask<Integer> task = new FutureTask<>(runs::incrementAndGet) {
@@ -44,10 +45,14 @@ class GivenUpFutureTests {
 		pool.execute(task);
 		task.cancel(false);
 		time.accept(Duration.ofSeconds(1));
+		if (purged) {
+			pool.getThreadPoolExecutor().purge();
+		}
 
 		gate.open();
+		await().until(pools.of(pool).shutdown()::isIdle);
 		assertThat(pools.atRest(pool).cancelled()).isEqualTo(1);
-		await().untilAsserted(() -> assertThat(releases).hasValue(1));
+		assertThat(releases).hasValue(purged ? 0 : 1);
 		assertThat(runs).hasValue(0);
 	}
 
