@@ -21,6 +21,7 @@ import io.github.governedpool.internal.metrics.AlertMeters;
 import io.github.governedpool.internal.runtime.PoolRegistry;
 import io.github.governedpool.internal.runtime.WorkRegistry;
 import io.github.governedpool.internal.settings.InvalidSettingsException;
+import io.github.governedpool.internal.settings.PoolShapes;
 import io.github.governedpool.internal.settings.Settings;
 import io.github.governedpool.internal.tuning.Tuner;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -94,8 +95,8 @@ class AlertConfiguration {
 	}
 
 	@Bean
-	Tuner governedTuner(PoolRegistry pools, Alerts alerts, Settings settings) {
-		return new Tuner(pools, alerts, settings);
+	Tuner governedTuner(PoolRegistry pools, Alerts alerts, Settings settings, PoolShapes shapes) {
+		return new Tuner(pools, alerts, settings, shapes);
 	}
 
 	@Bean

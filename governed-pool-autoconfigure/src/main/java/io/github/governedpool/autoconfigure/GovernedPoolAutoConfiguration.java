@@ -19,6 +19,7 @@ import io.github.governedpool.internal.runtime.PoolRegistry;
 import io.github.governedpool.internal.runtime.Watchdog;
 import io.github.governedpool.internal.runtime.WorkRegistry;
 import io.github.governedpool.internal.settings.InvalidSettingsException;
+import io.github.governedpool.internal.settings.PoolShapes;
 import io.github.governedpool.internal.settings.Settings;
 import io.github.governedpool.internal.transaction.Transactions;
 import io.github.governedpool.internal.tuning.Controls;
@@ -77,6 +78,11 @@ public class GovernedPoolAutoConfiguration {
 	}
 
 	@Bean
+	PoolShapes governedPoolShapes() {
+		return new PoolShapes();
+	}
+
+	@Bean
 	ThreadSource governedThreadSource(ApplicationContext context) {
 		return new ThreadSource(context.getClassLoader());
 	}
@@ -100,9 +106,9 @@ public class GovernedPoolAutoConfiguration {
 
 	@Bean(PoolBeanRegistrar.FACTORY)
 	@Lazy(false)
-	PoolBeanFactory governedPoolBeanFactory(PoolRegistry pools, Settings settings,
+	PoolBeanFactory governedPoolBeanFactory(PoolRegistry pools, Settings settings, PoolShapes shapes,
 			ConfigurableListableBeanFactory beans) {
-		return new PoolBeanFactory(pools, settings, beans);
+		return new PoolBeanFactory(pools, settings, shapes, beans);
 	}
 
 	@Bean

@@ -202,7 +202,9 @@ class TuningTests {
 	}
 
 	@ParameterizedTest
-	@CsvSource({ "policy, governed.pools.default.core-size=8, governed.pools.default.core-size=1",
+	@CsvSource({
+			"core, governed.pools.default.core-size=4;governed.pools.default.max-size=30, governed.pools.default.core-size=4",
+			"policy, governed.pools.default.core-size=8, governed.pools.default.core-size=1",
 			"policy, spring.task.execution.pool.core-size=4, spring.task.execution.pool.queue-capacity=10",
 			"policy, spring.task.execution.pool.queue-capacity=10, spring.task.execution.pool.core-size=4",
 			"queue, governed.pools.default.rejection=discard, governed.pools.default.core-size=6",
@@ -219,8 +221,8 @@ class TuningTests {
 					default -> executor.setCorePoolSize(8);
 				}
 			});
-		customized.withPropertyValues(after)
-			.run((restarted) -> customized.withPropertyValues(before).run((refreshed) -> {
+		customized.withPropertyValues(after.split(";"))
+			.run((restarted) -> customized.withPropertyValues(before.split(";")).run((refreshed) -> {
 				Stream.of(restarted, refreshed).forEach((context) -> context.getBean("applicationTaskExecutor"));
 				MutablePropertySources sources = refreshed.getEnvironment().getPropertySources();
 				sources.replace("test", restarted.getEnvironment().getPropertySources().get("test"));

@@ -20,6 +20,7 @@ import io.github.governedpool.internal.pool.Pool;
 import io.github.governedpool.internal.pool.PoolShutdown;
 import io.github.governedpool.internal.runtime.PoolRegistry;
 import io.github.governedpool.internal.settings.DefaultPool;
+import io.github.governedpool.internal.settings.PoolShapes;
 import io.github.governedpool.internal.settings.Settings;
 import io.github.governedpool.internal.wrapper.Wrappers;
 import org.jspecify.annotations.Nullable;
@@ -46,12 +47,15 @@ final class Adopter {
 
 	private final Settings settings;
 
+	private final PoolShapes shapes;
+
 	private final DefaultSingletonBeanRegistry beans;
 
 	Adopter(ConfigurableListableBeanFactory beans, Settings settings) {
 		this.beans = (DefaultSingletonBeanRegistry) beans;
 		this.registry = beans.getBean(PoolRegistry.class);
 		this.settings = settings;
+		this.shapes = beans.getBean(PoolShapes.class);
 	}
 
 	/** Returns why a governed pool could not do all that this executor does. */
@@ -98,8 +102,8 @@ final class Adopter {
 		PoolSettings shape = governed.settings();
 		boolean hasOneSize = OwnExecutor.queueCapacityOf(jdk) == Integer.MAX_VALUE
 				&& jdk.getMaximumPoolSize() == Integer.MAX_VALUE;
-		pool.codeSettings().setShape(shape, hasOneSize);
-		governed.update((current) -> settings.withOwnSettings(shape, hasOneSize));
+		PoolSettings withKeys = shapes.define(name, settings, (any) -> any.withOwnSettings(shape, hasOneSize));
+		governed.update((current) -> withKeys.toBuilder());
 		if (!settings.setsAny(name, "threads", "thread-name-prefix")) {
 			pool.setThreadFactory(jdk.getThreadFactory());
 		}

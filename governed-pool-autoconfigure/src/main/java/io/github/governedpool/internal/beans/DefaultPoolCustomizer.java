@@ -11,6 +11,7 @@ import io.github.governedpool.internal.executor.CodeSettings;
 import io.github.governedpool.internal.executor.GovernedExecutor;
 import io.github.governedpool.internal.pool.Pool;
 import io.github.governedpool.internal.settings.DefaultPool;
+import io.github.governedpool.internal.settings.PoolShapes;
 import io.github.governedpool.internal.settings.Settings;
 import org.jspecify.annotations.Nullable;
 
@@ -36,6 +37,9 @@ final class DefaultPoolCustomizer {
 
 	private final GovernedExecutor executor;
 
+	/** They outrank a builder and a concurrency limit, but no other customizer. */
+	private boolean ownKeysOutrankCode;
+
 	DefaultPoolCustomizer(ConfigurableListableBeanFactory beans, Settings settings, Pool pool,
 			GovernedExecutor executor) {
 		this.beans = beans;
@@ -44,15 +48,21 @@ final class DefaultPoolCustomizer {
 		this.executor = executor;
 	}
 
-	void customize() {
+	void customize(PoolShapes shapes) {
 		DefaultPool defaults = settings.defaultPool();
 		CodeSettings code = executor.codeSettings();
 		PoolSettings configured = pool.settings();
 		executor.setAwaitTerminationMillis(defaults.awaitedByBoot().toMillis());
-		boolean ownKeysOutrank = defaults.isBootVirtual() ? customizeAsVirtual() : customizeAsPool();
-		Map<String, Object> fromCode = code.noteCustomized(configured, pool.settings());
-		PoolSettings shaped = ownKeysOutrank ? defaults.customized(configured, fromCode)
-				: defaults.withImplied(pool.settings(), fromCode.keySet());
+		if (defaults.isBootVirtual()) {
+			customizeAsVirtual();
+		}
+		else {
+			customizeAsPool();
+		}
+		Map<String, Object> fromCode = code.valuesSet(configured, pool.settings());
+		Map<String, Object> outranked = ownKeysOutrankCode ? Map.of() : defaults.ownValues();
+		PoolSettings shaped = shapes.define(pool.name(), settings, (any) -> any.defaultPool()
+			.customized(any.pool(PoolSettings.DEFAULT).orElseThrow(), fromCode, outranked));
 		// An update plans the pool's reserves anew, which is slow the first time.
 		if (!SettingValues.of(shaped).equals(SettingValues.of(pool.settings()))) {
 			pool.update((current) -> shaped.toBuilder());
@@ -63,8 +73,7 @@ final class DefaultPoolCustomizer {
 		applyTheRest(code);
 	}
 
-	/** Returns whether code has changed the concurrency limit. */
-	private boolean customizeAsVirtual() {
+	private void customizeAsVirtual() {
 		pool.shutdown().shutDownLateIf(true);
 		Optional<SimpleAsyncTaskExecutorBuilder> own = ownBuilder(SimpleAsyncTaskExecutorBuilder.class);
 		SimpleExecutorSetters setters = new SimpleExecutorSetters(own.isEmpty());
@@ -73,20 +82,17 @@ final class DefaultPoolCustomizer {
 				() -> beans.getBeanProvider(SimpleAsyncTaskExecutorCustomizer.class)
 					.orderedStream()
 					.forEach((customizer) -> customizer.customize(setters)));
-		return setters.finish();
+		setters.finish();
 	}
 
-	/** Returns whether the application has a builder of its own. */
-	private boolean customizeAsPool() {
+	private void customizeAsPool() {
 		pool.shutdown()
 			.requireWaitIfBusy(settings.unlessShutdownTimeoutIsSet(settings.defaultPool().awaitedBySpring()));
 		pool.shutdown().shutDownLateIf(settings.defaultPool().bootShutsDownLate());
-		Optional<ThreadPoolTaskExecutorBuilder> own = ownBuilder(ThreadPoolTaskExecutorBuilder.class);
-		own.ifPresentOrElse(this::applyBuilder,
+		ownBuilder(ThreadPoolTaskExecutorBuilder.class).ifPresentOrElse(this::applyBuilder,
 				() -> beans.getBeanProvider(ThreadPoolTaskExecutorCustomizer.class)
 					.orderedStream()
 					.forEach((customizer) -> customizer.customize(executor)));
-		return own.isPresent();
 	}
 
 	/**
@@ -105,6 +111,7 @@ final class DefaultPoolCustomizer {
 		executor.setCorePoolSize(1);
 		executor.setAllowCoreThreadTimeOut(false);
 		builder.configure(executor);
+		ownKeysOutrankCode = true;
 	}
 
 	private void applyTheRest(CodeSettings code) {
@@ -135,22 +142,19 @@ final class DefaultPoolCustomizer {
 			this.virtual = virtual;
 		}
 
-		/**
-		 * Passes on what depends on several setters, and returns whether that includes a
-		 * limit.
-		 */
-		boolean finish() {
+		/** Passes on what depends on several setters. */
+		void finish() {
 			if (!virtual) {
 				executor.setThreadFactory(factory);
 			}
 			if (!limitGiven && rejects == settings.defaultPool().bootRejectsAtItsLimit()) {
-				return false;
+				return;
 			}
 			Map<String, Object> limit = DefaultPool.concurrencyLimit(
 					limitGiven ? getConcurrencyLimit() : settings.defaultPool().bootConcurrencyLimit(), rejects);
 			limit.keySet().forEach(executor.codeSettings()::noteSet);
 			pool.update((current) -> DefaultPool.overlay(current.build(), limit));
-			return true;
+			ownKeysOutrankCode = true;
 		}
 
 		@Override

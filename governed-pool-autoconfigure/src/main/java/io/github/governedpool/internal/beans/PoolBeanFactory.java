@@ -5,6 +5,7 @@ import io.github.governedpool.internal.config.PoolSettings;
 import io.github.governedpool.internal.executor.GovernedExecutor;
 import io.github.governedpool.internal.pool.Pool;
 import io.github.governedpool.internal.runtime.PoolRegistry;
+import io.github.governedpool.internal.settings.PoolShapes;
 import io.github.governedpool.internal.settings.Settings;
 
 import org.springframework.beans.factory.SmartInitializingSingleton;
@@ -20,11 +21,15 @@ public final class PoolBeanFactory implements SmartInitializingSingleton {
 
 	private final Settings settings;
 
+	private final PoolShapes shapes;
+
 	private final ConfigurableListableBeanFactory beans;
 
 	private volatile boolean started;
 
-	public PoolBeanFactory(PoolRegistry registry, Settings settings, ConfigurableListableBeanFactory beans) {
+	public PoolBeanFactory(PoolRegistry registry, Settings settings, PoolShapes shapes,
+			ConfigurableListableBeanFactory beans) {
+		this.shapes = shapes;
 		this.registry = registry;
 		this.settings = settings;
 		this.beans = beans;
@@ -43,7 +48,7 @@ public final class PoolBeanFactory implements SmartInitializingSingleton {
 	public GovernedExecutor applicationTaskExecutor(String pool) {
 		GovernedExecutor executor = poolExecutor(pool);
 		executor.tolerateUnsupportedSetters(true);
-		new DefaultPoolCustomizer(beans, settings, defaultPool(), executor).customize();
+		new DefaultPoolCustomizer(beans, settings, defaultPool(), executor).customize(shapes);
 		executor.tolerateUnsupportedSetters(!started);
 		return executor;
 	}

@@ -3,7 +3,6 @@ package io.github.governedpool.internal.executor;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
@@ -19,6 +18,8 @@ import org.springframework.core.task.TaskDecorator;
  */
 public final class CodeSettings {
 
+	private static final Set<String> SIZES = Set.of("core-size", "max-size");
+
 	volatile Duration awaitTermination = Duration.ZERO;
 
 	volatile @Nullable TaskDecorator decorator;
@@ -28,43 +29,24 @@ public final class CodeSettings {
 
 	private final Set<String> keys = ConcurrentHashMap.newKeySet();
 
-	private volatile @Nullable Shape shape;
-
-	private volatile @Nullable Map<String, Object> customized;
-
 	/** Notes that code has given a setting a value, perhaps the one that it had. */
 	public void noteSet(String key) {
 		keys.add(key);
 	}
 
 	/**
-	 * Notes what code has set in making one pool of another, and returns that. A size
-	 * that only moved to suit the other one is left out.
+	 * Returns what code has set in making one pool of another. A size that only moved to
+	 * suit the other one is left out.
 	 */
-	public Map<String, Object> noteCustomized(PoolSettings before, PoolSettings after) {
+	public Map<String, Object> valuesSet(PoolSettings before, PoolSettings after) {
 		Map<String, @Nullable Object> earlier = SettingValues.of(before);
 		Map<String, Object> values = new HashMap<>();
 		SettingValues.of(after).forEach((key, value) -> {
-			if (value != null && (keys.contains(key) || (!key.endsWith("-size") && !value.equals(earlier.get(key))))) {
+			if (value != null && (keys.contains(key) || (!SIZES.contains(key) && !value.equals(earlier.get(key))))) {
 				values.put(key, value);
 			}
 		});
-		customized = values;
 		return values;
-	}
-
-	/** Returns what a refresh must put over the configured settings, by key. */
-	public Optional<Map<String, Object>> customized() {
-		return Optional.ofNullable(customized);
-	}
-
-	/** For a pool that takes all of its settings from code, except for its own keys. */
-	public void setShape(PoolSettings settings, boolean hasOneSize) {
-		shape = new Shape(settings, hasOneSize);
-	}
-
-	public Optional<Shape> shape() {
-		return Optional.ofNullable(shape);
 	}
 
 	/** For an executor with no bound on its queue, which never outgrows its core size. */
@@ -86,14 +68,6 @@ public final class CodeSettings {
 
 	public @Nullable TaskDecorator decorator() {
 		return decorator;
-	}
-
-	/**
-	 * What code alone makes of a pool.
-	 *
-	 * @param hasOneSize whether its maximum only stands for its core size
-	 */
-	public record Shape(PoolSettings settings, boolean hasOneSize) {
 	}
 
 }

@@ -13,6 +13,7 @@ import io.github.governedpool.internal.context.ThreadSource;
 import io.github.governedpool.internal.executor.GovernedExecutor;
 import io.github.governedpool.internal.runtime.PoolRegistry;
 import io.github.governedpool.internal.settings.DefaultPool;
+import io.github.governedpool.internal.settings.PoolShapes;
 import io.github.governedpool.internal.settings.Settings;
 import org.jspecify.annotations.Nullable;
 
@@ -33,13 +34,16 @@ public class GovernedScheduler extends ThreadPoolTaskScheduler {
 
 	private final transient Settings settings;
 
+	private final transient PoolShapes shapes;
+
 	private final transient ThreadSource threads;
 
 	private transient @Nullable TaskDecorator decorator;
 
 	private transient @Nullable JobTimer timer;
 
-	public GovernedScheduler(PoolRegistry registry, Settings settings, ThreadSource threads) {
+	public GovernedScheduler(PoolRegistry registry, Settings settings, PoolShapes shapes, ThreadSource threads) {
+		this.shapes = shapes;
 		this.registry = registry;
 		this.settings = settings;
 		this.threads = threads;
@@ -74,9 +78,8 @@ public class GovernedScheduler extends ThreadPoolTaskScheduler {
 			.isolation(false)
 			.build();
 		JobsInPool jobs = new JobsInPool();
-		GovernedExecutor pool = registry.standInForScheduler(settings.withOwnSettings(asBootWould, true).build(),
-				jobs::concerns);
-		pool.codeSettings().setShape(asBootWould, true);
+		GovernedExecutor pool = registry.standInForScheduler(
+				shapes.define(POOL, settings, (any) -> any.withOwnSettings(asBootWould, true)), jobs::concerns);
 		if (!settings.setsAny(POOL, "max-size")) {
 			pool.codeSettings().letMaximumFollowCore();
 		}

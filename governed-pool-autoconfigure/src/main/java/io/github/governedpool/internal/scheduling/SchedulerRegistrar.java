@@ -2,6 +2,7 @@ package io.github.governedpool.internal.scheduling;
 
 import io.github.governedpool.internal.context.ThreadSource;
 import io.github.governedpool.internal.runtime.PoolRegistry;
+import io.github.governedpool.internal.settings.PoolShapes;
 import io.github.governedpool.internal.settings.Settings;
 
 import org.springframework.beans.factory.BeanFactory;
@@ -41,8 +42,8 @@ public final class SchedulerRegistrar implements BeanDefinitionRegistryPostProce
 
 	/** The bean's factory method. Public, for Spring's AOT processing. */
 	public static GovernedScheduler taskScheduler(ThreadPoolTaskSchedulerBuilder builder, PoolRegistry registry,
-			Settings settings, ThreadSource threads) {
-		return builder.configure(new GovernedScheduler(registry, settings, threads));
+			Settings settings, PoolShapes shapes, ThreadSource threads) {
+		return builder.configure(new GovernedScheduler(registry, settings, shapes, threads));
 	}
 
 }

@@ -191,7 +191,7 @@ public final class DefaultPool {
 	}
 
 	/** Returns the pool with what follows from the settings that code has given it. */
-	public PoolSettings withImplied(PoolSettings pool, Set<String> setByCode) {
+	private PoolSettings withImplied(PoolSettings pool, Set<String> setByCode) {
 		Map<String, Object> implied = new HashMap<>();
 		if (staysAtCoreSize(setByCode)) {
 			implied.put("max-size", Math.max(1, pool.coreSize()));
@@ -227,13 +227,22 @@ public final class DefaultPool {
 			.map((capacity) -> Math.max(0, capacity));
 	}
 
+	/** Returns the keys under {@code governed.pools.default}. */
+	public Map<String, Object> ownValues() {
+		Map<String, Object> values = new HashMap<>();
+		own.forEach((layer) -> values.putAll(layer.values()));
+		return values;
+	}
+
 	/**
 	 * Returns the configured pool with what code has set, and its own keys over that.
+	 * @param outranked own keys that yield to code for as long as they keep these values
 	 */
-	public PoolSettings customized(PoolSettings configured, Map<String, Object> fromCode) {
-		Map<String, Object> ownValues = new HashMap<>();
-		own.forEach((layer) -> ownValues.putAll(layer.values()));
-		return withImplied(overlay(overlay(configured, fromCode).build(), ownValues).build(), fromCode.keySet());
+	public PoolSettings customized(PoolSettings configured, Map<String, Object> fromCode,
+			Map<String, Object> outranked) {
+		Map<String, Object> overCode = ownValues();
+		overCode.entrySet().removeAll(outranked.entrySet());
+		return withImplied(overlay(overlay(configured, fromCode).build(), overCode).build(), fromCode.keySet());
 	}
 
 	/**

@@ -167,12 +167,12 @@ public final class Settings {
 	 * Returns the settings that code gave a pool, with the pool's own keys over them.
 	 * @param hasOneSize whether its maximum only stands for its core size
 	 */
-	public PoolSettings.Builder withOwnSettings(PoolSettings fromCode, boolean hasOneSize) {
+	public PoolSettings withOwnSettings(PoolSettings fromCode, boolean hasOneSize) {
 		Map<String, Object> own = new HashMap<>(reader.valuesUnder("pools", fromCode.name()));
 		if (hasOneSize && own.get("core-size") instanceof Integer core) {
 			own.putIfAbsent("max-size", Math.max(1, core));
 		}
-		return DefaultPool.overlay(fromCode, own);
+		return DefaultPool.overlay(fromCode, own).build();
 	}
 
 	/** Whether any of these keys is written below a pool's own name. */
@@ -183,6 +183,13 @@ public final class Settings {
 	/** Returns every pool, the default one too, in order of name. */
 	public List<PoolSettings> pools() {
 		return List.copyOf(pools.values());
+	}
+
+	public Optional<PoolSettings> pool(String name) {
+		return pools.values()
+			.stream()
+			.filter((pool) -> PoolSettings.id(pool.name()).equals(PoolSettings.id(name)))
+			.findAny();
 	}
 
 	public List<BulkheadSettings> bulkheads() {

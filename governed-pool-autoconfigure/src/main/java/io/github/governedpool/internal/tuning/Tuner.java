@@ -26,11 +26,11 @@ import io.github.governedpool.internal.config.PoolSettings;
 import io.github.governedpool.internal.config.SettingDescriptor;
 import io.github.governedpool.internal.config.SettingValues;
 import io.github.governedpool.internal.drill.Drill;
-import io.github.governedpool.internal.executor.CodeSettings;
 import io.github.governedpool.internal.pool.Kind;
 import io.github.governedpool.internal.pool.Pool;
 import io.github.governedpool.internal.runtime.PoolRegistry;
 import io.github.governedpool.internal.settings.ChangeRequest;
+import io.github.governedpool.internal.settings.PoolShapes;
 import io.github.governedpool.internal.settings.Problem;
 import io.github.governedpool.internal.settings.Settings;
 import io.github.governedpool.internal.text.Printable;
@@ -56,14 +56,17 @@ public final class Tuner implements Controls {
 
 	private final Alerts alerts;
 
+	private final PoolShapes shapes;
+
 	/** What the configuration last said, as opposed to what has been tuned since. */
 	@GuardedBy("this")
 	private Settings configured;
 
 	private final boolean drillsEnabled;
 
-	public Tuner(PoolRegistry registry, Alerts alerts, Settings settings) {
+	public Tuner(PoolRegistry registry, Alerts alerts, Settings settings, PoolShapes shapes) {
 		this.registry = registry;
+		this.shapes = shapes;
 		this.alerts = alerts;
 		this.configured = settings;
 		this.drillsEnabled = settings.properties().drills().enabled();
@@ -83,7 +86,8 @@ public final class Tuner implements Controls {
 		}
 		Pool pool = pool(name);
 		PoolSettings before = pool.settings();
-		PoolSettings after = ChangeRequest.apply(changes, before, codeOf(pool).maximumFollowsCore());
+		PoolSettings after = ChangeRequest.apply(changes, before,
+				registry.executor(pool.name()).codeSettings().maximumFollowsCore());
 		after.kinds()
 			.keySet()
 			.stream()
@@ -107,7 +111,8 @@ public final class Tuner implements Controls {
 			checkArgument(fresh.problems().isEmpty(), "%s",
 					fresh.problems().stream().map(Problem::inOneLine).collect(Collectors.joining(" ")));
 			for (Pool pool : registry.pools()) {
-				settingsIn(fresh, pool).ifPresent((wanted) -> planRefresh(pool, wanted, steps, needRestart));
+				shapes.settingsOf(pool.name(), fresh)
+					.ifPresent((wanted) -> planRefresh(pool, wanted, steps, needRestart));
 			}
 			for (BulkheadSettings bulkhead : fresh.bulkheads()) {
 				planRefresh(bulkhead, steps);
@@ -125,35 +130,16 @@ public final class Tuner implements Controls {
 		}
 	}
 
-	/** Returns what a configuration makes of a pool, which code may have shaped. */
-	private Optional<PoolSettings> settingsIn(Settings settings, Pool pool) {
-		CodeSettings code = codeOf(pool);
-		return code.shape()
-			.map((shape) -> settings.withOwnSettings(shape.settings(), shape.hasOneSize()).build())
-			.or(() -> settings.pools()
-				.stream()
-				.filter((each) -> PoolSettings.id(each.name()).equals(PoolSettings.id(pool.name())))
-				.findAny()
-				.map((declared) -> code.customized()
-					.map((values) -> settings.defaultPool().customized(declared, values))
-					.orElse(declared)));
-	}
-
-	private CodeSettings codeOf(Pool pool) {
-		return registry.executor(pool.name()).codeSettings();
-	}
-
 	@GuardedBy("this")
 	private void planRefresh(Pool pool, PoolSettings fresh, List<Runnable> steps, List<String> needRestart) {
-		if (codeOf(pool).shape().isPresent()) {
-			// It exists whether or not it has keys.
+		if (shapes.isDefined(pool.name())) {
 			needRestart.remove("governed.pools." + pool.name());
 		}
 		// Sizes that were meant for another sort of thread wait for it.
 		Set<String> deferred = (fresh.threads() != pool.settings().threads()) ? Set.of("core-size", "max-size")
 				: Set.of();
 		Map<String, @Nullable Object> live = new LinkedHashMap<>();
-		changed(settingsIn(configured, pool).orElse(pool.settings()), fresh).forEach((key, value) -> {
+		changed(shapes.settingsOf(pool.name(), configured).orElse(pool.settings()), fresh).forEach((key, value) -> {
 			if (SettingDescriptor.of(key).live() && !deferred.contains(key)) {
 				live.put(key, value);
 			}
