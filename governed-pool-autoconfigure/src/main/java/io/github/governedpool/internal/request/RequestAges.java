@@ -9,7 +9,6 @@ import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
-import com.google.common.math.Quantiles;
 import io.github.governedpool.internal.isolation.Limiter;
 
 /**
@@ -31,7 +30,7 @@ record RequestAges(int running, int earlierStreams, int active, int overdue, int
 
 	private static final int SAMPLED_THREADS = 16;
 
-	private static final int LATEST_STREAMS = 9;
+	private static final int LATEST_STREAMS = 10;
 
 	/** Past this, it is an endless loop or a client that holds threads to no purpose. */
 	private static final double WORKING_SECONDS = 30;
@@ -59,21 +58,16 @@ record RequestAges(int running, int earlierStreams, int active, int overdue, int
 
 	/**
 	 * Whether the silent requests may yet begin their responses: they have not waited
-	 * much longer than the latest streams did, or new streams are at least half as many.
-	 * The oldest tenth are left out, so that a few that hang decide nothing.
+	 * much longer than one of the latest streams did, or new streams are at least half as
+	 * many. The oldest tenth are left out, so that a few that hang decide nothing.
 	 */
 	private static boolean keepBeginning(List<Request> streams, List<Request> silent, RouteHealth.Patience patience) {
-		if (streams.isEmpty()) {
-			return false;
-		}
 		double waited = silent.get(silent.size() / 10).ageSeconds();
-		double usualWait = Quantiles.median()
-			.compute(streams.stream()
-				.sorted(Comparator.comparingDouble(Request::sendingSeconds))
-				.limit(LATEST_STREAMS)
-				.map((stream) -> stream.ageSeconds() - stream.sendingSeconds())
-				.toList());
-		return waited <= 1.5 * usualWait || (begunWithin(patience.hungSeconds(), streams) > 0
+		boolean usual = streams.stream()
+			.sorted(Comparator.comparingDouble(Request::sendingSeconds))
+			.limit(LATEST_STREAMS)
+			.anyMatch((stream) -> waited <= 1.5 * (stream.ageSeconds() - stream.sendingSeconds()));
+		return usual || (begunWithin(patience.hungSeconds(), streams) > 0
 				&& 2 * begunWithin(waited, streams) >= silent.size());
 	}
 
