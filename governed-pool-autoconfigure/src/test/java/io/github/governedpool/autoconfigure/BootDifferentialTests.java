@@ -37,6 +37,7 @@ import org.springframework.boot.task.ThreadPoolTaskExecutorBuilder;
 import org.springframework.boot.task.ThreadPoolTaskExecutorCustomizer;
 import org.springframework.core.task.TaskDecorator;
 import org.springframework.core.task.TaskRejectedException;
+import org.springframework.scheduling.SchedulingTaskExecutor;
 import org.springframework.scheduling.annotation.Async;
 import org.springframework.scheduling.annotation.AsyncConfigurer;
 import org.springframework.scheduling.concurrent.ThreadPoolTaskExecutor;
@@ -373,6 +374,7 @@ class BootDifferentialTests {
 	void virtualThreadsHaveNoSmallLimit() {
 		Program program = (run) -> {
 			run.block(3000);
+			run.see(run.any() instanceof SchedulingTaskExecutor pooled && pooled.prefersShortLivedTasks());
 			run.see(run.any().submit(() -> Thread.currentThread().toString().startsWith("VirtualThread")).get());
 		};
 		program.assertSameOnBoth((application) -> application.withPropertyValues(VIRTUAL));

@@ -239,6 +239,15 @@ class ExecutorDifferentialTests {
 	}
 
 	@Test
+	void theFiguresInItsDescription() {
+		same((run) -> {
+			run.block(1);
+			run.spring().execute(Thread::yield);
+			run.see(run.jdk().toString().replaceFirst(".*?(?=pool size)", ""));
+		});
+	}
+
+	@Test
 	void runningAQueuedFutureOneself() {
 		same((run) -> {
 			run.block(1);

@@ -1,5 +1,7 @@
 package io.github.governedpool.internal.context;
 
+import org.springframework.util.CustomizableThreadCreator;
+
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.atomic.AtomicLong;
 
@@ -30,6 +32,18 @@ public final class ThreadSource {
 	 */
 	public ThreadFactory daemons(String role) {
 		return named("governed-" + role + "-", platformThreads(true));
+	}
+
+	/**
+	 * Returns a platform thread with the group, priority and daemon flag that code set.
+	 */
+	@SuppressWarnings("ThreadPriorityCheck")
+	public Thread shapedBy(CustomizableThreadCreator code, Runnable work) {
+		Thread thread = new Thread(code.getThreadGroup(), work, "", 0, false);
+		thread.setContextClassLoader(classLoader);
+		thread.setPriority(code.getThreadPriority());
+		thread.setDaemon(code.isDaemon());
+		return thread;
 	}
 
 	public ThreadGroup group() {

@@ -249,18 +249,16 @@ public class GovernedExecutor extends ThreadPoolTaskExecutor {
 	 * Unlike Spring's, the thread inherits nothing from the one that happens to need it.
 	 */
 	@Override
-	@SuppressWarnings("ThreadPriorityCheck")
 	public Thread createThread(Runnable work) {
-		Thread thread = threads.workers(getThreadNamePrefix(), virtual).newThread(work);
-		if (!virtual) {
-			ClassLoader classLoader = thread.getContextClassLoader();
-			thread = new Thread(getThreadGroup(), work, "", 0, false);
-			thread.setContextClassLoader(classLoader);
-			thread.setPriority(getThreadPriority());
-			thread.setDaemon(isDaemon());
-		}
+		Thread thread = virtual ? threads.workers("", true).newThread(work) : threads.shapedBy(this, work);
 		thread.setName(nextThreadName());
 		return thread;
+	}
+
+	/** Spring GraphQL runs no blocking method on an executor that says so. */
+	@Override
+	public boolean prefersShortLivedTasks() {
+		return !(pool.settings().isDefault() && pool.settings().threads() == PoolSettings.Threads.VIRTUAL);
 	}
 
 	@Override

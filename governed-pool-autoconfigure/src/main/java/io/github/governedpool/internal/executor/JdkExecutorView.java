@@ -280,9 +280,11 @@ final class JdkExecutorView extends ThreadPoolExecutor {
 		return pool.shutdown().awaitTermination(unit.toNanos(timeout));
 	}
 
+	/** Spring's statistics for STOMP read the JDK's wording. */
 	@Override
 	public String toString() {
-		return "Pool '" + pool.name() + "' [" + pool.snapshot().tasks() + "]";
+		return "Pool '" + pool.name() + "' [pool size = " + getPoolSize() + ", active threads = " + getActiveCount()
+				+ ", queued tasks = " + getQueue().size() + ", completed tasks = " + getCompletedTaskCount() + "]";
 	}
 
 }
