@@ -368,6 +368,16 @@
 			<artifactId>spring-integration-core</artifactId>
 			<scope>test</scope>
 		</dependency>
+		<dependency>
+			<groupId>org.springframework</groupId>
+			<artifactId>spring-jms</artifactId>
+			<scope>test</scope>
+		</dependency>
+		<dependency>
+			<groupId>jakarta.jms</groupId>
+			<artifactId>jakarta.jms-api</artifactId>
+			<scope>test</scope>
+		</dependency>
 		<!-- Without AspectJ's weaver, which would change how Boot makes every test's proxies. -->
 		<dependency>
 			<groupId>org.springframework</groupId>

@@ -174,7 +174,11 @@ public final class TaskSubmitter {
 	/** A task that runs the work of others must not run it as its submitter. */
 	private Task newTask(Object work, TaskInspector contents, @Nullable String givenKind, Completion completion) {
 		Propagation propagation = services.propagation().get();
-		Task task = new Task(work, kinds.of(work, contents, givenKind), TaskOptions.of(contents.governed()),
+		Kind kind = kinds.of(work, contents, givenKind);
+		if (contents.consumesMessages()) {
+			kind.markConsumer();
+		}
+		Task task = new Task(work, kind, TaskOptions.of(contents.governed()),
 				contents.runsForOthers() ? propagation.none() : propagation.capture(), completion);
 		if (contents.continuesRequest()) {
 			task.keepOffCaller();

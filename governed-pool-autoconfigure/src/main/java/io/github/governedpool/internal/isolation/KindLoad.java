@@ -51,6 +51,9 @@ public final class KindLoad {
 
 	boolean replayable;
 
+	/** Set without the lock. */
+	volatile boolean consumer;
+
 	private long rejectedAtLastTick;
 
 	public KindLoad(KindLedger ledger) {
@@ -64,6 +67,15 @@ public final class KindLoad {
 	/** Notes that its work waits in the store if refused, which turns cut-off on. */
 	public void markReplayable() {
 		replayable = true;
+	}
+
+	/**
+	 * Notes that its tasks wait for messages. How long they run says nothing of its
+	 * health, and one that is held back leaves a queue unread. Their container bounds
+	 * their number.
+	 */
+	public void markConsumer() {
+		consumer = true;
 	}
 
 	/** Whether it is running as much as its own {@code max-concurrency} allows. */
@@ -126,7 +138,9 @@ public final class KindLoad {
 
 	void updateEstimates(double seconds) {
 		long rejected = ledger.ended(Outcome.REJECTED);
-		runTime.tick(seconds, ledger.running(), ledger.queued() > 0 || rejected > rejectedAtLastTick);
+		if (!consumer) {
+			runTime.tick(seconds, ledger.running(), ledger.queued() > 0 || rejected > rejectedAtLastTick);
+		}
 		rates.tick(seconds, ended, runSecondsOrZero());
 		rejectedAtLastTick = rejected;
 		sinceOverflowSeconds += seconds;

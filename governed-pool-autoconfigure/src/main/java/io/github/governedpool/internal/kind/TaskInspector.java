@@ -1,5 +1,7 @@
 package io.github.governedpool.internal.kind;
 
+import org.springframework.scheduling.SchedulingAwareRunnable;
+
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
@@ -50,6 +52,8 @@ public final class TaskInspector {
 	private boolean runsForOthers;
 
 	private boolean continuesRequest;
+
+	private boolean consumesMessages;
 
 	private boolean foundCoroutine;
 
@@ -137,6 +141,10 @@ public final class TaskInspector {
 				continuesRequest = true;
 				noteWork(object, shape);
 			}
+			case SCHEDULING_AWARE -> {
+				consumesMessages |= isListenersLoop(object, shape);
+				noteWork(object, shape);
+			}
 			case ADAPTER -> noteAdapter(object, dependent);
 			case LAYERED -> runsForOthers = true;
 			case COROUTINE -> noteCoroutine(object);
@@ -194,6 +202,12 @@ public final class TaskInspector {
 		if (future instanceof RunnableFuture || !future.isDone()) {
 			noteFutureTask(future);
 		}
+	}
+
+	/** JMS's ends after ten polls on a pool, and so does not call itself long-lived. */
+	private static boolean isListenersLoop(Object task, TaskShape shape) {
+		return shape.library() && (task.getClass().getName().startsWith("org.springframework.jms.")
+				|| ((SchedulingAwareRunnable) task).isLongLived());
 	}
 
 	private void noteAdapter(Object adapter, @Nullable Object dependent) {
@@ -267,6 +281,11 @@ public final class TaskInspector {
 	/** Whether the task may run work that is not its submitter's. */
 	public boolean runsForOthers() {
 		return runsForOthers;
+	}
+
+	/** Whether it is the loop of one of Spring's listener containers. */
+	public boolean consumesMessages() {
+		return consumesMessages;
 	}
 
 	/** Whether it binds resources that its request's thread still holds. */

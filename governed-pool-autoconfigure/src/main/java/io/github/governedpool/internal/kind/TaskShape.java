@@ -26,6 +26,7 @@ import org.jspecify.annotations.Nullable;
 
 import org.springframework.aop.SpringProxy;
 import org.springframework.core.annotation.AnnotatedElementUtils;
+import org.springframework.scheduling.SchedulingAwareRunnable;
 import org.springframework.util.ReflectionUtils;
 
 import static com.google.common.base.Preconditions.checkArgument;
@@ -189,6 +190,9 @@ record TaskShape(Role role, boolean library, @Nullable String declaredKind, List
 		/** A future with a {@code run} of the application's, which may do anything. */
 		CUSTOM_FUTURE_TASK,
 
+		/** A task that can say whether it is long-lived. */
+		SCHEDULING_AWARE,
+
 		/** What Spring MVC submits for a controller's asynchronous result. */
 		MVC_ASYNC,
 
@@ -222,6 +226,9 @@ record TaskShape(Role role, boolean library, @Nullable String declaredKind, List
 			}
 			if (type.getName().startsWith("org.springframework.web.context.request.async.WebAsyncManager$")) {
 				return MVC_ASYNC;
+			}
+			if (SchedulingAwareRunnable.class.isAssignableFrom(type)) {
+				return SCHEDULING_AWARE;
 			}
 			if (LayeredExecutors.isTaskOfOne(type)) {
 				return LAYERED;

@@ -44,6 +44,15 @@ public final class Kind {
 		return ledger;
 	}
 
+	/**
+	 * Notes that its tasks wait for messages. The kind that others share stays as it is.
+	 */
+	public void markConsumer() {
+		if (!name().equals(KindTable.OTHER)) {
+			load.markConsumer();
+		}
+	}
+
 	/** Returns the kind in whose ledger a task that was made for this one is counted. */
 	Kind current() {
 		return (successor != null) ? successor : this;
