@@ -1,11 +1,11 @@
 package io.github.governedpool.internal.context;
 
-import org.springframework.util.CustomizableThreadCreator;
-
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.atomic.AtomicLong;
 
 import org.jspecify.annotations.Nullable;
+
+import org.springframework.util.CustomizableThreadCreator;
 
 /**
  * Makes threads that inherit nothing from whichever thread happens to need them: no

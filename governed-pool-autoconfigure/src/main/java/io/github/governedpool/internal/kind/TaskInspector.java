@@ -1,7 +1,5 @@
 package io.github.governedpool.internal.kind;
 
-import org.springframework.scheduling.SchedulingAwareRunnable;
-
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
@@ -12,6 +10,8 @@ import io.github.governedpool.GovernedTask;
 import io.github.governedpool.ReplayableTask;
 import io.github.governedpool.TaskKind;
 import org.jspecify.annotations.Nullable;
+
+import org.springframework.scheduling.SchedulingAwareRunnable;
 
 import static java.util.Objects.requireNonNullElse;
 
