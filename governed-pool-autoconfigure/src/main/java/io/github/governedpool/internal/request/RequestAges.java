@@ -57,18 +57,20 @@ record RequestAges(int running, int earlierStreams, int active, int overdue, int
 	}
 
 	/**
-	 * Whether the silent requests may yet begin their responses: they have not waited
-	 * much longer than one of the latest streams did, or new streams are at least half as
-	 * many. The oldest tenth are left out, so that a few that hang decide nothing.
+	 * Whether the silent requests may yet begin their responses. They may if most of the
+	 * latest streams waited about as long. While streams still begin, it is enough that
+	 * one did, or that new streams are half as many as they. The oldest tenth are left
+	 * out, so that a few that hang decide nothing.
 	 */
 	private static boolean keepBeginning(List<Request> streams, List<Request> silent, RouteHealth.Patience patience) {
 		double waited = silent.get(silent.size() / 10).ageSeconds();
-		boolean usual = streams.stream()
+		long alike = streams.stream()
 			.sorted(Comparator.comparingDouble(Request::sendingSeconds))
 			.limit(LATEST_STREAMS)
-			.anyMatch((stream) -> waited <= 1.5 * (stream.ageSeconds() - stream.sendingSeconds()));
-		return usual || (begunWithin(patience.hungSeconds(), streams) > 0
-				&& 2 * begunWithin(waited, streams) >= silent.size());
+			.filter((stream) -> waited <= 1.5 * (stream.ageSeconds() - stream.sendingSeconds()))
+			.count();
+		return 2 * alike > LATEST_STREAMS || (begunWithin(patience.hungSeconds(), streams) > 0
+				&& (alike > 0 || 2 * begunWithin(waited, streams) >= silent.size()));
 	}
 
 	private static long begunWithin(double seconds, List<Request> streams) {

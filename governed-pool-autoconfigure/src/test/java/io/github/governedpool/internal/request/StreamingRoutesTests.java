@@ -118,6 +118,25 @@ class StreamingRoutesTests extends RoutesFixture {
 	}
 
 	@Test
+	void oneStreamThatWasSlowToBeginDoesNotExcuseAStall() {
+		server(200, true);
+		learned(routes.route("stock"), 0.005);
+		learned(orders, 0.005);
+		besideStreams(orders, 100, () -> {
+			AtomicBoolean begun = new AtomicBoolean();
+			Request slow = request(begun::get);
+			orders.enter(slow, true);
+			pass(15);
+			begun.set(true);
+
+			send(orders, 50, gate);
+			pass(3);
+			assertThat(orders.status().troubled()).isTrue();
+			orders.exit(slow, Outcome.COMPLETED);
+		});
+	}
+
+	@Test
 	void waitingRequestsGoOnInTheOrderInWhichTheyCame() {
 		server(200, false);
 		List<Request> streams = Stream.generate(() -> request(() -> true)).limit(200).toList();
