@@ -50,7 +50,7 @@ public final class JdkInternals {
 
 	/** The same for a field that a class declares or inherits under this name. */
 	public static Optional<Getter> getter(Class<?> type, String name) {
-		return Optional.ofNullable(ReflectionUtils.findField(type, name)).flatMap(JdkInternals::getter);
+		return attempt(() -> ReflectionUtils.findField(type, name)).flatMap(JdkInternals::getter);
 	}
 
 	/** Returns the value of an object's field, or null if it has no such field. */
@@ -60,10 +60,9 @@ public final class JdkInternals {
 
 	/** Returns a method of any class. */
 	public static Optional<MethodHandle> method(Class<?> type, String name, Class<?>... parameters) {
-		return Optional.ofNullable(ReflectionUtils.findMethod(type, name, parameters))
-			.flatMap((method) -> attempt(
-					() -> (method.trySetAccessible() ? MethodHandles.lookup() : lookupIn(method.getDeclaringClass()))
-						.unreflect(method)));
+		return attempt(() -> ReflectionUtils.findMethod(type, name, parameters)).flatMap((method) -> attempt(
+				() -> (method.trySetAccessible() ? MethodHandles.lookup() : lookupIn(method.getDeclaringClass()))
+					.unreflect(method)));
 	}
 
 	private static MethodHandles.Lookup lookupIn(Class<?> type) throws ReflectiveOperationException {
@@ -73,9 +72,9 @@ public final class JdkInternals {
 		return (MethodHandles.Lookup) NEW_LOOKUP.orElseThrow().newInstance(type);
 	}
 
-	private static <T> Optional<T> attempt(Callable<T> access) {
+	private static <T> Optional<T> attempt(Callable<? extends @Nullable T> access) {
 		try {
-			return Optional.of(access.call());
+			return Optional.ofNullable(access.call());
 		}
 		catch (Exception | LinkageError ex) {
 			logger.debug("The JDK has no such member, or will not give it", ex);
