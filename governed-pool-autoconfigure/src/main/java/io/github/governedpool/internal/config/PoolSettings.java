@@ -92,6 +92,14 @@ public record PoolSettings(String name, int coreSize, int maxSize, int queueCapa
 		return Math.max(core, (maxSize <= Math.max(1, coreSize)) ? 1 : maxSize);
 	}
 
+	/**
+	 * Whether it is the default pool on virtual threads, and no task need queue behind a
+	 * few long ones.
+	 */
+	public boolean standsInForVirtualExecutor() {
+		return isDefault() && threads == Threads.VIRTUAL && (maxSize >= 100 || queueCapacity == 0);
+	}
+
 	public Builder toBuilder() {
 		return new Builder(name, SettingValues.of(this));
 	}

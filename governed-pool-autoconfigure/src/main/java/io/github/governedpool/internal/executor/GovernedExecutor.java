@@ -255,10 +255,12 @@ public class GovernedExecutor extends ThreadPoolTaskExecutor {
 		return thread;
 	}
 
-	/** Spring GraphQL runs no blocking method on an executor that says so. */
+	/**
+	 * If so, Spring GraphQL gives it no blocking method, and JMS consumers take turns.
+	 */
 	@Override
 	public boolean prefersShortLivedTasks() {
-		return !(pool.settings().isDefault() && pool.settings().threads() == PoolSettings.Threads.VIRTUAL);
+		return !pool.settings().standsInForVirtualExecutor();
 	}
 
 	@Override
