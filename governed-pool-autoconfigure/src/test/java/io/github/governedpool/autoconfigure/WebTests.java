@@ -29,6 +29,7 @@ import org.springframework.web.context.request.RequestContextHolder;
 import org.springframework.web.servlet.mvc.method.RequestMappingInfoHandlerMapping;
 import org.springframework.web.servlet.mvc.method.annotation.RequestMappingHandlerAdapter;
 import org.springframework.web.servlet.mvc.method.annotation.RequestMappingHandlerMapping;
+import org.springframework.web.servlet.mvc.method.annotation.StreamingResponseBody;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -69,6 +70,16 @@ class WebTests {
 					.toArray(String[]::new))) {
 			assertThat(Apps.http(context).get("/callable").body()).startsWith("default-");
 			assertThat(Apps.http(context).get("/async").body()).startsWith("default-");
+		}
+	}
+
+	@Test
+	void eachStreamedResponseIsAKind() {
+		try (ConfigurableApplicationContext context = Apps.web(App.class)) {
+			assertThat(Apps.http(context).get("/feed").body() + Apps.http(context).get("/file").body()).isEqualTo("ab");
+			assertThat(Apps.snapshot(context, "default").kinds())
+				.extracting((kind) -> kind.name().replaceFirst(":.*", ""))
+				.containsExactly("WebTests.App.feed", "WebTests.App.file");
 		}
 	}
 
@@ -135,6 +146,16 @@ class WebTests {
 		@GetMapping("/callable")
 		Callable<String> callable() {
 			return () -> Thread.currentThread().getName();
+		}
+
+		@GetMapping("/feed")
+		StreamingResponseBody feed() {
+			return (body) -> body.write('a');
+		}
+
+		@GetMapping("/file")
+		StreamingResponseBody file() {
+			return (body) -> body.write('b');
 		}
 
 		@Async

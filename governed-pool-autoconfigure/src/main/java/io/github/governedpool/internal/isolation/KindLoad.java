@@ -52,7 +52,7 @@ public final class KindLoad {
 	boolean replayable;
 
 	/** Set without the lock. */
-	volatile boolean consumer;
+	private volatile boolean consumer;
 
 	private long rejectedAtLastTick;
 
@@ -71,8 +71,7 @@ public final class KindLoad {
 
 	/**
 	 * Notes that its tasks wait for messages. How long they run says nothing of its
-	 * health, and one that is held back leaves a queue unread. Their container bounds
-	 * their number.
+	 * health, and one that is held back leaves a queue unread, so it may always borrow.
 	 */
 	public void markConsumer() {
 		consumer = true;
@@ -180,7 +179,13 @@ public final class KindLoad {
 	 * done.
 	 */
 	boolean mayBorrow() {
-		return backlog.isKeepingPace() && !isStalled() && (!hasLongTasks() || backlog.hasStoppedArriving());
+		return consumer
+				|| (backlog.isKeepingPace() && !isStalled() && (!hasLongTasks() || backlog.hasStoppedArriving()));
+	}
+
+	/** Its tasks may be waiting for each other, which consumers never do. */
+	boolean needsWholePool(int permits) {
+		return !consumer && backlog.needsWholePool((double) unfinished() / permits, runTime.normalSeconds());
 	}
 
 	/** Whether a sudden burst, and not a slowdown, explains the tasks that it has. */

@@ -217,8 +217,7 @@ public final class Limiter {
 				|| (leftFree >= reservedThreads && kind.ended > 0 && !kind.isStalled())) {
 			return true;
 		}
-		return kind.consumer || mayLeave(leftFree, kind, kind.mayBorrow()) || kind.backlog
-			.needsWholePool((double) kind.unfinished() / limits.maxSize(), kind.runTime.normalSeconds());
+		return mayLeave(leftFree, kind, kind.mayBorrow()) || kind.needsWholePool(limits.maxSize());
 	}
 
 	/**

@@ -112,6 +112,14 @@ public final class TaskInspector {
 			declaredKind = (declaredKind == null && call.isKindDeclared()) ? call.kind() : declaredKind;
 			return true;
 		}
+		if (shape.role() == TaskShape.Role.CONSUMER || (shape.role() == TaskShape.Role.SCHEDULING_AWARE
+				&& ((SchedulingAwareRunnable) object).isLongLived())) {
+			// Its container would never learn that it had been dropped.
+			libraryMayWait = true;
+			consumesMessages = true;
+			code = object;
+			return true;
+		}
 		note(object, shape);
 		if (shape.framework() != null && noteSubject(shape.framework().subjectOf(object))) {
 			return true;
@@ -139,10 +147,6 @@ public final class TaskInspector {
 			case CUSTOM_FUTURE_TASK -> noteCustomFutureTask((Future<?>) object);
 			case MVC_ASYNC -> {
 				continuesRequest = true;
-				noteWork(object, shape);
-			}
-			case SCHEDULING_AWARE -> {
-				consumesMessages |= isListenersLoop(object, shape);
 				noteWork(object, shape);
 			}
 			case ADAPTER -> noteAdapter(object, dependent);
@@ -202,12 +206,6 @@ public final class TaskInspector {
 		if (future instanceof RunnableFuture || !future.isDone()) {
 			noteFutureTask(future);
 		}
-	}
-
-	/** JMS's ends after ten polls on a pool, and so does not call itself long-lived. */
-	private static boolean isListenersLoop(Object task, TaskShape shape) {
-		return shape.library() && (task.getClass().getName().startsWith("org.springframework.jms.")
-				|| ((SchedulingAwareRunnable) task).isLongLived());
 	}
 
 	private void noteAdapter(Object adapter, @Nullable Object dependent) {

@@ -64,7 +64,7 @@ record TaskShape(Role role, boolean library, @Nullable String declaredKind, List
 
 	/** The types of a library's fields that lead to the user's code, likeliest first. */
 	private static final List<Pattern> LINKS = Stream
-		.of("Runnable|(Async)?Callable|Supplier|MethodInvocation|Continuation", "Publisher",
+		.of("Runnable|(Async)?Callable|Supplier|MethodInvocation|Continuation|StreamingResponseBody", "Publisher",
 				"(Bi|Async)?Function|(Bi)?Consumer|Predicate|FutureCallback", "Subscriber")
 		.map(Pattern::compile)
 		.toList();
@@ -74,6 +74,9 @@ record TaskShape(Role role, boolean library, @Nullable String declaredKind, List
 
 	private static final Pattern ADAPTERS = Pattern.compile("(java|com\\.google\\.common)\\.util\\.concurrent\\..*");
 
+	private static final Pattern CONSUMERS = Pattern
+		.compile("org\\.springframework\\.(jms|amqp)\\..*\\$Async(MessageListenerInvoker|MessageProcessingConsumer)");
+
 	private static final ClassValue<TaskShape> SHAPES = new ClassValue<>() {
 		@Override
 		protected TaskShape computeValue(Class<?> type) {
@@ -81,8 +84,9 @@ record TaskShape(Role role, boolean library, @Nullable String declaredKind, List
 				return analyze(type);
 			}
 			catch (LinkageError | IllegalStateException typeOfAFieldIsAbsent) {
-				return new TaskShape(Role.of(type), isLibrary(type.getName()), null, List.of(), null, List.of(), false,
-						null);
+				// Any of its fields may be a future.
+				return new TaskShape(Role.of(type), isLibrary(type.getName()), declaredKind(type), List.of(), null,
+						List.of(), !Future.class.isAssignableFrom(type), null);
 			}
 		}
 	};
@@ -190,7 +194,10 @@ record TaskShape(Role role, boolean library, @Nullable String declaredKind, List
 		/** A future with a {@code run} of the application's, which may do anything. */
 		CUSTOM_FUTURE_TASK,
 
-		/** A task that can say whether it is long-lived. */
+		/** A listener container's loop that does not say so. */
+		CONSUMER,
+
+		/** A library's task that can say whether it is long-lived. */
 		SCHEDULING_AWARE,
 
 		/** What Spring MVC submits for a controller's asynchronous result. */
@@ -227,7 +234,10 @@ record TaskShape(Role role, boolean library, @Nullable String declaredKind, List
 			if (type.getName().startsWith("org.springframework.web.context.request.async.WebAsyncManager$")) {
 				return MVC_ASYNC;
 			}
-			if (SchedulingAwareRunnable.class.isAssignableFrom(type)) {
+			if (CONSUMERS.matcher(type.getName()).matches()) {
+				return CONSUMER;
+			}
+			if (SchedulingAwareRunnable.class.isAssignableFrom(type) && isLibrary(type.getName())) {
 				return SCHEDULING_AWARE;
 			}
 			if (LayeredExecutors.isTaskOfOne(type)) {

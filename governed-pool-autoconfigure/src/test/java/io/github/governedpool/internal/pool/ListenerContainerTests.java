@@ -9,6 +9,7 @@ import jakarta.jms.ConnectionFactory;
 import jakarta.jms.Message;
 import jakarta.jms.MessageConsumer;
 import jakarta.jms.MessageListener;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -21,8 +22,6 @@ import static org.mockito.Mockito.mock;
 
 /** A pool that a JMS listener container shares with other work. */
 class ListenerContainerTests {
-
-	private static final int CONSUMERS = 7;
 
 	@RegisterExtension
 	final TestPools pools = new TestPools();
@@ -40,33 +39,59 @@ class ListenerContainerTests {
 		}
 	};
 
+	private final GovernedExecutor pool = pools.create(8, 8, 100);
+
+	@AfterEach
+	void stop() {
+		container.stop();
+		polls.release(10_000);
+		container.shutdown();
+	}
+
 	@Test
 	void consumersWhoseQueuesGoQuietAreNeitherStalledNorHeldBack() throws Exception {
-		GovernedExecutor pool = pools.create(8, 8, 100);
+		start(7);
+		for (int tick = 0; tick < 60; tick++) {
+			awaitPolling(7);
+			runOtherWork();
+			polls.release((tick < 20 || tick > 55) ? 7 : 0);
+		}
+		assertThat(pools.of(pool).kinds().all()).noneMatch((kind) -> kind.load.isStalled());
+	}
+
+	@Test
+	void consumersThatHangLeaveAThreadForOtherWork() throws Exception {
+		start(10);
+		for (int tick = 0; tick < 60; tick++) {
+			awaitPolling(7);
+			runOtherWork();
+		}
+		assertThat(pools.counts(pool).queued()).isEqualTo(3);
+	}
+
+	private void start(int consumers) throws Exception {
+		for (int tick = 0; tick < 10; tick++) {
+			runOtherWork();
+		}
 		container.setConnectionFactory(mock(ConnectionFactory.class, RETURNS_MOCKS));
 		container.setDestinationName("orders");
 		container.setMessageListener(mock(MessageListener.class));
-		container.setConcurrentConsumers(CONSUMERS);
+		container.setConcurrentConsumers(consumers);
 		container.setMaxMessagesPerTask(1);
 		container.setTaskExecutor(pool);
 		container.afterPropertiesSet();
 		container.start();
-		try {
-			for (int tick = 0; tick < 60; tick++) {
-				await().pollInterval(Duration.ofMillis(1))
-					.until(() -> polls.availablePermits() == 0 && polls.getQueueLength() == CONSUMERS);
-				pool.submit(() -> 1).get();
-				pool.submit(() -> 2).get();
-				time.accept(Duration.ofMillis(100));
-				polls.release((tick < 20 || tick > 55) ? CONSUMERS : 0);
-			}
-			assertThat(pools.of(pool).kinds().all()).noneMatch((kind) -> kind.load.isStalled());
-		}
-		finally {
-			container.stop();
-			polls.release(10_000);
-			container.shutdown();
-		}
+	}
+
+	private void awaitPolling(int consumers) {
+		await().pollInterval(Duration.ofMillis(1))
+			.until(() -> polls.availablePermits() == 0 && polls.getQueueLength() == consumers);
+	}
+
+	private void runOtherWork() throws Exception {
+		pool.submit(() -> 1).get();
+		pool.submit(() -> 2).get();
+		time.accept(Duration.ofMillis(100));
 	}
 
 }
