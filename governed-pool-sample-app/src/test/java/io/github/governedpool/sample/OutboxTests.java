@@ -58,6 +58,9 @@ class OutboxTests {
 	@Test
 	@Timeout(value = 10, unit = TimeUnit.MINUTES)
 	void everyCommittedShipmentAndNoOtherIsPublishedThoughTheBrokerIsKilled() throws Exception {
+		// The first connection declares the queue.
+		assertThat(rabbit.receive(ShipmentOutbox.QUEUE)).isNull();
+		broker("sync");
 		Set<String> committed = new HashSet<>();
 		for (int i = 0; i < 500; i++) {
 			committed.add(shipments.ship("ann"));
